@@ -1,0 +1,13 @@
+# In: a file's mirrors and checksum. Out: the checked file in the downloads folder, and a link to it.
+
+
+rule download:
+    output:
+        link=plan.download_link,
+    log:
+        plan.download_log,
+    localrule: True
+    params:
+        command=plan.download_command,
+    shell:
+        "{params.command} --output {output.link:q} --log {log:q}"

@@ -1,0 +1,128 @@
+"""Lay the user's config over the built-in one, and check the whole."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from batchmill.config.fields import Model, Name, Text, choices
+from batchmill.config.hdc import Hdc
+from batchmill.config.quantize import Quantize
+from batchmill.config.sources import Cifar, Idx, Isolet, Source, Ucihar
+from batchmill.config.spec import Derived, Outline
+from batchmill.config.split import Split
+from batchmill.errors import BatchmillError
+
+KINDS: dict[str, type[Source | Derived]] = {
+    "idx": Idx,
+    "cifar": Cifar,
+    "isolet": Isolet,
+    "ucihar": Ucihar,
+    "split": Split,
+    "quantize": Quantize,
+    "hdc": Hdc,
+}
+
+# A patch that sets one of these keys drops the built-in values of those that cannot stand beside it.
+_DISPLACES = {
+    "path": ("download",),
+    "download": ("path",),
+    "size": ("fraction", "folds", "fold"),
+    "fraction": ("size", "folds", "fold"),
+    "folds": ("size", "fraction"),
+    "groups": ("groups",),
+}
+
+
+def _no_braces(folder: str) -> str:
+    if set(folder) & set("{}"):
+        raise ValueError("must not hold { or }, which Snakemake takes for a wildcard")
+    return folder
+
+
+class Settings(Model):
+    """The top level of a config file."""
+
+    results: Annotated[Text, AfterValidator(_no_braces)] = "results"
+    downloads: Text = "resources"
+    build: Annotated[list[Name], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)] = Field(
+        default_factory=list
+    )
+    datasets: dict[Name, dict[Any, Any]] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Config:
+    """A config that has passed every check that needs no data."""
+
+    results: str
+    downloads: str
+    build: list[str]
+    datasets: dict[str, Source | Derived]
+
+    def lineage(self, name: str) -> list[str]:
+        """A data set and all above it, ending with its source."""
+        chain = [name]
+        while isinstance(spec := self.datasets[chain[-1]], Derived):
+            where = f"datasets.{chain[-1]}.from"
+            if spec.parent not in self.datasets:
+                raise BatchmillError(
+                    f"{where}: no data set {spec.parent!r}; {choices(spec.parent, self.datasets)}"
+                )
+            if spec.parent in chain:
+                raise BatchmillError(f"{where}: the links are circular: {' -> '.join([*chain, spec.parent])}")
+            chain.append(spec.parent)
+        return chain
+
+
+def load_config(built_in: Mapping[str, Any], user: Mapping[str, Any]) -> Config:
+    """An entry of the user's with a `kind` replaces the built-in one; one without a `kind` patches it."""
+    base, own = Settings.check(built_in), Settings.check(user)
+    settings = base.model_copy(update={key: getattr(own, key) for key in own.model_fields_set})
+    entries = dict(base.datasets)
+    for name, entry in own.datasets.items():
+        entries[name] = entry if "kind" in entry else _patched(entries.get(name, {}), entry)
+    datasets = {name: _spec(name, entry) for name, entry in entries.items()}
+    config = Config(settings.results, settings.downloads, settings.build, datasets)
+    for name in config.build:
+        if name not in datasets:
+            raise BatchmillError(f"build: no data set {name!r}; {choices(name, datasets)}")
+    _check_links(config)
+    return config
+
+
+def _patched(base: Mapping[Any, Any], patch: Mapping[Any, Any]) -> dict[Any, Any]:
+    displaced = {other for key in patch if patch[key] is not None for other in _DISPLACES.get(key, ())}
+    merged = {key: value for key, value in base.items() if key not in displaced}
+    for key, value in patch.items():
+        nested = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
+        merged[key] = _patched(merged[key], value) if nested else value
+    return merged
+
+
+def _spec(name: str, entry: Mapping[Any, Any]) -> Source | Derived:
+    kind = entry.get("kind")
+    if kind is None:
+        raise BatchmillError(
+            f"datasets.{name}.kind: this key is required, as no built-in data set is called {name!r}; "
+            f"allowed: {', '.join(KINDS)}"
+        )
+    if str(kind) not in KINDS:
+        raise BatchmillError(f"datasets.{name}.kind: unknown kind {kind!r}; {choices(kind, KINDS)}")
+    return KINDS[kind].check(entry, "datasets", name)
+
+
+def _check_links(config: Config) -> None:
+    outlines: dict[str, Outline] = {}
+    for last in config.datasets:
+        for name in reversed(config.lineage(last)):
+            if name in outlines:
+                continue
+            spec = config.datasets[name]
+            try:
+                outlines[name] = (
+                    spec.outline() if isinstance(spec, Source) else spec.outline(outlines[spec.parent])
+                )
+            except BatchmillError as error:
+                raise BatchmillError(f"datasets.{name}.{error}") from None

@@ -1,0 +1,58 @@
+"""What every kind of data set can say about itself before anything is built."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from pydantic import Field
+
+from batchmill.config.fields import Model, Name
+
+PACKAGE_PREFIX = "package:"
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What a data set will hold: enough to check the data sets below it."""
+
+    content: str  # images, features, levels or hypervectors
+    parts: tuple[str, ...]
+    fitted: bool = False
+
+
+class Spec(Model):
+    """One entry of `datasets`."""
+
+    # Keys that say where the input lies. They do not decide the bytes, so they stay out of the manifest.
+    LOCATIONS: ClassVar[set[str]] = set()
+
+    kind: str
+
+    def parameters(self) -> dict[str, Any]:
+        """The settings that decide the artifact, with defaults filled in."""
+        return self.model_dump(
+            mode="json", by_alias=True, exclude_none=True, exclude={"kind", *self.LOCATIONS}
+        )
+
+    def local_paths(self) -> dict[str, Path]:
+        """The user's files and folders that this data set reads, by key."""
+        return {}
+
+
+class Derived(Spec):
+    """A data set made from another."""
+
+    LOCATIONS: ClassVar[set[str]] = {"parent"}
+
+    parent: Name = Field(alias="from")
+
+    def outline(self, parent: Outline) -> Outline:
+        """What it makes of `parent`. If it cannot follow it, the error starts with the key at fault."""
+        raise NotImplementedError
+
+
+def local_path(text: str) -> Path:
+    """A path from the config. `package:` names data that ships with batchmill."""
+    if text.startswith(PACKAGE_PREFIX):
+        return Path(__file__).parents[1] / text.removeprefix(PACKAGE_PREFIX)
+    return Path(text).expanduser()

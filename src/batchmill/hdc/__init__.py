@@ -1,0 +1,1 @@
+"""The `hdc` kind: from levels to hypervectors."""

@@ -1,0 +1,80 @@
+"""How hypervectors are stored: 1, 4 or 8 bits an element, the first element in the lowest bits."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from batchmill.kernels import simd
+from batchmill.kernels.jit import kernel
+
+Bytes = NDArray[np.uint8]
+Floats = NDArray[np.float32]
+Indices = NDArray[np.int64]
+
+
+class Packing:
+    """The layout of rows of `width` elements, from a manifest's `encoder`."""
+
+    def __init__(self, name: str, order: int, width: int) -> None:
+        self.width = width
+        self._bits = 1 if order == 2 else 4 if order <= 16 else 8
+        self._zero = np.float32(0 if name == "rff-gvsa" else -1)  # what a clear bit stands for
+        self.row_bytes = -(-width * self._bits // 8)
+
+    def pack(self, elements: Bytes, out: Bytes) -> None:
+        if self._bits == 4:
+            _pack_nibbles(elements, out)
+        else:
+            out[:] = np.packbits(elements, axis=1, bitorder="little") if self._bits == 1 else elements
+
+    def unpack(self, packed: Bytes, rows: Indices, out: Floats) -> None:
+        """Gather `rows` of `packed` into `out`, as the values that a model reads."""
+        if self._bits == 1:
+            _unpack_bits(packed, rows, self._zero, out)
+        elif self._bits == 4:
+            _unpack_nibbles(packed, rows, out)
+        else:
+            _unpack_bytes(packed, rows, out)
+
+
+@kernel
+def _pack_nibbles(elements: Bytes, out: Bytes) -> None:
+    width = elements.shape[1]
+    for row in range(len(out)):
+        source, target = elements[row], out[row]
+        for j in range(width // 2):
+            target[j] = source[2 * j] | source[2 * j + 1] << 4
+        if width % 2:
+            target[-1] = source[-1]
+
+
+@kernel
+def _unpack_bits(packed: Bytes, rows: Indices, zero: np.float32, out: Floats) -> None:
+    """Fast because two stored bytes are the mask that selects a whole vector of output."""
+    width = out.shape[1]
+    ones, zeros = simd.splat(np.float32(1)), simd.splat(zero)
+    for n, row in enumerate(rows):
+        source, target = packed[row], out[n]
+        masks = source[: width // 16 * 2].view(np.uint16)
+        for j in range(len(masks)):
+            simd.store(target, 16 * j, simd.where(masks[j], ones, zeros))
+        for j in range(16 * len(masks), width):
+            target[j] = 1 if source[j // 8] >> j % 8 & 1 else zero
+
+
+@kernel
+def _unpack_nibbles(packed: Bytes, rows: Indices, out: Floats) -> None:
+    width = out.shape[1]
+    for n, row in enumerate(rows):
+        source, target = packed[row], out[n]
+        for j in range(width // 2):
+            target[2 * j], target[2 * j + 1] = np.int32(source[j] & 15), np.int32(source[j] >> 4)
+        if width % 2:
+            target[-1] = source[-1] & 15
+
+
+@kernel
+def _unpack_bytes(packed: Bytes, rows: Indices, out: Floats) -> None:
+    for n, row in enumerate(rows):
+        source, target = packed[row], out[n]
+        for j in range(len(target)):
+            target[j] = source[j]

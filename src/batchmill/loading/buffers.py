@@ -1,0 +1,37 @@
+"""Memory for batches. Fresh pages cost more than filling them, so a batch's memory is reused once it is dead."""
+
+import math
+import weakref
+from collections import deque
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from batchmill.kernels.simd import aligned_bytes
+
+_POOLED_FROM_BYTES = 1 << 17  # below this, malloc reuses memory by itself
+_SPARES = 2
+
+
+class BufferPool:
+    def __init__(self) -> None:
+        self._spare: deque[NDArray[np.uint8]] = deque(maxlen=_SPARES)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return BufferPool, ()
+
+    def take(self, shape: tuple[int, ...]) -> NDArray[np.float32]:
+        """An array to fill and pass to `torch.from_numpy`, which keeps it alive for every view of the tensor."""
+        size = 4 * math.prod(shape)
+        if size < _POOLED_FROM_BYTES:
+            return np.empty(shape, np.float32)
+        try:
+            memory = self._spare.pop()
+        except IndexError:
+            memory = aligned_bytes(size)
+        if not size <= len(memory) <= 2 * size:
+            memory = aligned_bytes(size)
+        array: NDArray[np.float32] = np.ndarray(shape, np.float32, memory)
+        weakref.finalize(array, self._spare.append, memory)
+        return array

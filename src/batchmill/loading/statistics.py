@@ -1,0 +1,68 @@
+"""The mean and deviation that `normalize=` asks for."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from batchmill.errors import BatchmillError
+from batchmill.kernels.jit import kernel
+from batchmill.store.reader import Artifact
+
+Normalize = bool | tuple[ArrayLike, ArrayLike]
+Moments = tuple[NDArray[np.float32], NDArray[np.float32]]
+
+
+def moments(artifact: Artifact, normalize: Normalize | None) -> Moments | None:
+    """One mean and one deviation for each channel of an image, or each feature of a table."""
+    if normalize is None or normalize is False:
+        return None
+    content = artifact.manifest["content"]
+    if content not in ("images", "features"):
+        raise BatchmillError(
+            f"normalize: {artifact.path} holds {content}; only images and features are normalised"
+        )
+    count = artifact.array(f"{artifact.parts[0]}/x").shape[1]
+    if normalize is True:
+        if "train" not in artifact.parts:
+            raise BatchmillError(
+                f"normalize=True needs a part `train`, which {artifact.path} lacks; pass (mean, std)"
+            )
+        mean, deviation = _of_images(artifact) if content == "images" else _of_features(artifact)
+        normalize = mean, np.where(deviation == 0, 1, deviation)
+    try:
+        mean, deviation = (np.broadcast_to(np.asarray(side, np.float32), count).copy() for side in normalize)
+    except (TypeError, ValueError):
+        raise BatchmillError(f"normalize: give True, or (mean, std) with 1 or {count} numbers each") from None
+    if not (np.isfinite(mean).all() and np.isfinite(deviation).all() and (deviation > 0).all()):
+        raise BatchmillError(
+            f"normalize: the mean for {artifact.path} must be finite, and the deviation positive"
+        )
+    return mean, deviation
+
+
+def _of_images(artifact: Artifact) -> tuple[Any, Any]:
+    x = artifact.array("train/x")
+    count = x.size // x.shape[1]
+    sums, squares = _power_sums(x.reshape(*x.shape[:2], -1)).astype(object)  # Python's integers are exact
+    return sums / count / 255, (count * squares - sums**2) ** 0.5 / count / 255
+
+
+@kernel
+def _power_sums(x: NDArray[np.uint8]) -> NDArray[np.int64]:
+    sums = np.zeros((2, x.shape[1]), np.int64)
+    for image in x:
+        for channel, pixels in enumerate(image):
+            first = second = 0
+            for i in range(len(pixels)):
+                first += pixels[i]
+                second += pixels[i] * pixels[i]
+            sums[0, channel] += first
+            sums[1, channel] += second
+    return sums
+
+
+def _of_features(artifact: Artifact) -> tuple[Any, Any]:
+    count = artifact.manifest["parts"]["train"]["rows"]
+    mean = sum(block.sum(axis=0, dtype=np.float64) for block in artifact.blocks("train")) / count
+    return mean, np.sqrt(sum(((block - mean) ** 2).sum(axis=0) for block in artifact.blocks("train")) / count)

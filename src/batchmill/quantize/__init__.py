@@ -1,0 +1,1 @@
+"""The `quantize` kind: from values to small integer levels."""

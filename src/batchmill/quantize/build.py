@@ -1,0 +1,55 @@
+"""Fit a quantiser on one part, and write the levels of all."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from batchmill.config.quantize import Quantize
+from batchmill.quantize.levels import Quantizer, refuse_values
+from batchmill.store.reader import Artifact
+from batchmill.store.writer import Stream, create, derived
+
+
+def build_quantize(spec: Quantize, parent_path: Path, output: Path) -> None:
+    parent = Artifact(parent_path)
+    low, high = spec.range or _fit(parent, spec.fit_on)
+    settings = {"bits": spec.bits, "input": parent.manifest["content"], "low": low, "high": high}
+    quantizer = Quantizer(settings)
+    clipped = dict.fromkeys(parent.parts, 0)
+
+    def levels(part: str) -> Iterator[NDArray[np.uint8]]:
+        for block in _checked_blocks(parent, part):
+            clipped[part] += quantizer.outside(block)
+            yield quantizer(block)
+
+    manifest = derived(parent.manifest, spec.kind, spec.parameters(), content="levels", quantizer=settings)
+    with create(output, manifest) as artifact:
+        for part in parent.parts:
+            artifact.add_part(
+                part, Stream(parent.array(f"{part}/x").shape, np.uint8, levels(part)), parent.columns(part)
+            )
+            artifact.manifest["parts"][part]["clipped"] = clipped[part]
+
+
+def _fit(parent: Artifact, part: str) -> tuple[list[float], list[float]]:
+    """The least and the greatest value of each feature."""
+    low: Any = np.inf
+    high: Any = -np.inf
+    for block in _checked_blocks(parent, part, finite=True):
+        low, high = np.minimum(low, block.min(axis=0)), np.maximum(high, block.max(axis=0))
+    # Adding 0 turns -0.0 into 0.0: which of the two is the least depends on the processor.
+    return (low + 0.0).ravel().tolist(), (high + 0.0).ravel().tolist()
+
+
+def _checked_blocks(parent: Artifact, part: str, finite: bool = False) -> Iterator[NDArray[Any]]:
+    row, where = 0, f"{parent.path}, part {part}"
+    for block in parent.blocks(part):
+        if block.dtype.kind == "f":
+            refuse_values(np.isnan(block), "NaN", where, row)
+            if finite:
+                refuse_values(np.isinf(block), "infinite, so no range can be fitted", where, row)
+        yield block
+        row += len(block)

@@ -1,0 +1,1 @@
+"""Source kinds: from raw files to an artifact."""

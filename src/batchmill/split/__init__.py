@@ -1,0 +1,1 @@
+"""The `split` kind: disjoint parts, drawn with exact counts."""

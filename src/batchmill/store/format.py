@@ -1,0 +1,22 @@
+"""What the writer and the reader agree on. docs/artifacts.md describes it for other programs."""
+
+import hashlib
+import json
+from typing import Any
+
+FORMAT_VERSION = 1
+ALIGNMENT = 64
+MANIFEST_ATTRIBUTE = "manifest"
+
+Manifest = dict[str, Any]
+
+
+def to_json(manifest: Manifest) -> str:
+    """The manifest's one spelling. Keys are not sorted, because the order of parts and groups has meaning."""
+    return json.dumps(manifest, separators=(",", ":"), allow_nan=False)
+
+
+def digest_of(manifest: Manifest) -> str:
+    """A hash of all else in the manifest, which holds a hash of each array."""
+    described = {key: value for key, value in manifest.items() if key != "digest"}
+    return hashlib.sha256(to_json(described).encode()).hexdigest()

@@ -1,0 +1,94 @@
+"""Write an artifact."""
+
+import hashlib
+import math
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from batchmill.atomic import drafting, publish
+from batchmill.errors import BatchmillError
+from batchmill.store.format import ALIGNMENT, FORMAT_VERSION, MANIFEST_ATTRIBUTE, Manifest, digest_of, to_json
+
+_INHERITED = ("credit", "content", "classes", "quantizer", "encoder")
+
+
+@dataclass(frozen=True)
+class Stream:
+    """An array that arrives in blocks of rows, and is never in memory whole."""
+
+    shape: tuple[int, ...]
+    dtype: DTypeLike
+    blocks: Iterable[NDArray[Any]]
+
+
+class Writer:
+    """An artifact under construction. `manifest` may be changed until it is closed."""
+
+    def __init__(self, file: h5py.File, path: Path, manifest: Manifest) -> None:
+        self._file = file
+        self._path = path
+        self.manifest: Manifest = {"format_version": FORMAT_VERSION, **manifest, "parts": {}, "arrays": {}}
+
+    def add_part(self, part: str, x: Stream, columns: Mapping[str, NDArray[Any]]) -> None:
+        """Add the rows `x`, and the arrays with one value a row: `y`, `ids` and any other."""
+        counts = np.bincount(columns["y"], minlength=len(self.manifest["classes"]))
+        self.manifest["parts"][part] = {"rows": x.shape[0], "class_counts": counts.tolist()}
+        self._write(f"{part}/x", x)
+        for name, column in columns.items():
+            self.add(f"{part}/{name}", column)
+
+    def add(self, name: str, array: NDArray[Any]) -> None:
+        """Add one array. A name that starts with `_` belongs to no part."""
+        self._write(name, Stream(array.shape, array.dtype, [array]))
+
+    def _write(self, name: str, stream: Stream) -> None:
+        dtype = np.dtype(stream.dtype).newbyteorder("<")
+        needed, free = math.prod(stream.shape) * dtype.itemsize, shutil.disk_usage(self._path.parent).free
+        if needed > free:
+            raise BatchmillError(
+                f"{self._path}: {name} needs {needed:,} bytes, and the disk has {free:,} free"
+            )
+        stored = self._file.create_dataset(name, stream.shape, dtype, track_times=False)
+        checksum, row = hashlib.sha256(), 0
+        for block in stream.blocks:
+            block = np.ascontiguousarray(block, dtype)
+            if block.size:
+                checksum.update(block.data)
+                stored[row : row + len(block)] = block
+            row += len(block)
+        if row != stream.shape[0]:
+            raise RuntimeError(f"{name} got {row} of its {stream.shape[0]} rows")
+        self.manifest["arrays"][name] = {
+            "dtype": dtype.name,
+            "shape": list(stream.shape),
+            "sha256": checksum.hexdigest(),
+        }
+
+
+@contextmanager
+def create(path: Path, manifest: Manifest) -> Iterator[Writer]:
+    """Write an artifact that gets the name `path` only if the block ends without an error."""
+    with drafting(path) as draft:
+        with h5py.File(
+            draft, "w", libver="earliest", locking=False, alignment_threshold=1, alignment_interval=ALIGNMENT
+        ) as file:
+            writer = Writer(file, path, manifest)
+            yield writer
+            file.attrs[MANIFEST_ATTRIBUTE] = to_json(
+                {**writer.manifest, "digest": digest_of(writer.manifest)}
+            )
+        publish(draft, path)
+
+
+def derived(parent: Manifest, kind: str, parameters: Mapping[str, Any], **changes: Any) -> Manifest:
+    """The start of a manifest for a data set made from `parent`, whose meaning it keeps but for `changes`."""
+    kept = {key: parent[key] for key in _INHERITED if key in parent}
+    return {"kind": kind, "parameters": parameters, "parent": parent["digest"], **kept, **changes}
