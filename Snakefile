@@ -1,11 +1,11 @@
-"""batchmill: raw data in, PyTorch batches out. config.yaml lists the data sets; docs/config.md explains it."""
+# batchmill: raw data in, PyTorch batches out. config.yaml lists the data sets; docs/config.md explains it.
 
 import sys
 
 from snakemake.utils import min_version
 
 from batchmill.errors import BatchmillError
-from batchmill.workflow.plan import SOURCE_KINDS, Plan
+from batchmill.workflow.plan import Plan
 
 min_version("9.0")
 
@@ -16,9 +16,9 @@ except BatchmillError as error:
 
 
 rule all:
+    default_target: True
     input:
         plan.targets,
-    default_target: True
 
 
 include: "rules/download.smk"

@@ -1,7 +1,7 @@
 # In: raw files, local or downloaded. Out: an artifact with the parts train and test.
 # There is one rule for each source kind: idx, cifar, isolet and ucihar.
 
-for kind in SOURCE_KINDS:
+for kind in ("idx", "cifar", "isolet", "ucihar"):
 
     rule:
         name:

@@ -11,9 +11,7 @@ from batchmill.errors import BatchmillError
 
 
 def main() -> None:
-    if sys.argv[1:2] == [
-        "run"
-    ]:  # before argparse, which would take some of Snakemake's arguments for its own
+    if sys.argv[1:2] == ["run"]:  # before argparse, which would take some of Snakemake's arguments for its own
         _run(sys.argv[2:])
     parser = argparse.ArgumentParser(prog="batchmill", description="Raw data in, PyTorch batches out.")
     commands = parser.add_subparsers(dest="command", required=True)
@@ -38,9 +36,7 @@ def _info(file: Path, whole: bool) -> str:
 
 def _run(arguments: list[str]) -> NoReturn:
     package = Path(__file__).parent
-    workflow = (
-        package / "packaged" if (package / "packaged").is_dir() else package.parents[1]
-    )  # wheel, or checkout
+    workflow = package / "packaged" if (package / "packaged").is_dir() else package.parents[1]  # wheel, or checkout
     os.execv(
         sys.executable,
         [sys.executable, "-P", "-m", "snakemake", "-s", str(workflow / "Snakefile"), *arguments],

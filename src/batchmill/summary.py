@@ -10,9 +10,7 @@ _CLASSES_SHOWN = 30
 def summary(artifact: Artifact) -> str:
     manifest = artifact.manifest
     row = artifact.array(f"{artifact.parts[0]}/x")
-    parameters = {
-        key: value for key, value in manifest["parameters"].items() if key not in ("credit", "classes")
-    }
+    parameters = {key: value for key, value in manifest["parameters"].items() if key not in ("credit", "classes")}
     facts = [
         (
             "file",
@@ -37,18 +35,14 @@ def _counts(artifact: Artifact) -> list[str]:
     parts, classes = artifact.manifest["parts"].values(), artifact.manifest["classes"]
     rows = [["", *artifact.parts], ["rows", *(f"{part['rows']:,}" for part in parts)]]
     for number, name in enumerate(classes[:_CLASSES_SHOWN]):
-        rows.append(
-            [f"  {number} {_printable(name)}", *(f"{part['class_counts'][number]:,}" for part in parts)]
-        )
+        rows.append([f"  {number} {_printable(name)}", *(f"{part['class_counts'][number]:,}" for part in parts)])
     if len(classes) > _CLASSES_SHOWN:
         rows.append([f"  and {len(classes) - _CLASSES_SHOWN} more classes", *("" for _ in parts)])
     if all("clipped" in part for part in parts):
         rows.append(["clipped values", *(f"{part['clipped']:,}" for part in parts)])
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     return [
-        "  ".join(
-            [label.ljust(first), *(cell.rjust(width) for cell, width in zip(cells, widths, strict=True))]
-        )
+        "  ".join([label.ljust(first), *(cell.rjust(width) for cell, width in zip(cells, widths, strict=True))])
         for label, *cells in rows
     ]
 

@@ -15,9 +15,7 @@ class _Dtype:
     def __init__(self, code: str, *_: Any) -> None:
         self.dtype = np.dtype(code)
         if self.dtype.kind not in "biufSU":
-            raise pickle.UnpicklingError(
-                f"it holds an array of type {self.dtype}; only numbers and text are read"
-            )
+            raise pickle.UnpicklingError(f"it holds an array of type {self.dtype}; only numbers and text are read")
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         self.dtype = self.dtype.newbyteorder(state[1])
@@ -59,9 +57,7 @@ class _Unpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         key = module.replace("numpy._core.", "numpy.core."), name
         if key not in _ALLOWED:
-            raise pickle.UnpicklingError(
-                f"it refers to {module}.{name}, and only plain data and arrays are allowed"
-            )
+            raise pickle.UnpicklingError(f"it refers to {module}.{name}, and only plain data and arrays are allowed")
         return _ALLOWED[key]
 
 

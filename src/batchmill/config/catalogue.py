@@ -9,12 +9,12 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from batchmill.config.fields import Model, Name, Text, choices
 from batchmill.config.hdc import Hdc
 from batchmill.config.quantize import Quantize
-from batchmill.config.sources import Cifar, Idx, Isolet, Source, Ucihar
-from batchmill.config.spec import Derived, Outline
+from batchmill.config.sources import Cifar, Idx, Isolet, Ucihar
+from batchmill.config.spec import Derived, Outline, Root
 from batchmill.config.split import Split
 from batchmill.errors import BatchmillError
 
-KINDS: dict[str, type[Source | Derived]] = {
+KINDS: dict[str, type[Root | Derived]] = {
     "idx": Idx,
     "cifar": Cifar,
     "isolet": Isolet,
@@ -59,7 +59,7 @@ class Config:
     results: str
     downloads: str
     build: list[str]
-    datasets: dict[str, Source | Derived]
+    datasets: dict[str, Root | Derived]
 
     def lineage(self, name: str) -> list[str]:
         """A data set and all above it, ending with its source."""
@@ -67,13 +67,26 @@ class Config:
         while isinstance(spec := self.datasets[chain[-1]], Derived):
             where = f"datasets.{chain[-1]}.from"
             if spec.parent not in self.datasets:
-                raise BatchmillError(
-                    f"{where}: no data set {spec.parent!r}; {choices(spec.parent, self.datasets)}"
-                )
+                raise BatchmillError(f"{where}: no data set {spec.parent!r}; {choices(spec.parent, self.datasets)}")
             if spec.parent in chain:
                 raise BatchmillError(f"{where}: the links are circular: {' -> '.join([*chain, spec.parent])}")
             chain.append(spec.parent)
         return chain
+
+    def outline(self, name: str) -> Outline:
+        """What a data set will hold. It is an error if a link above it does not fit."""
+        *derived, source = self.lineage(name)
+        root = self.datasets[source]
+        assert isinstance(root, Root)
+        outline = root.outline()
+        for step in reversed(derived):
+            spec = self.datasets[step]
+            assert isinstance(spec, Derived)
+            try:
+                outline = spec.outline(outline)
+            except BatchmillError as error:
+                raise BatchmillError(f"datasets.{step}.{error}") from None
+        return outline
 
 
 def load_config(built_in: Mapping[str, Any], user: Mapping[str, Any]) -> Config:
@@ -88,7 +101,8 @@ def load_config(built_in: Mapping[str, Any], user: Mapping[str, Any]) -> Config:
     for name in config.build:
         if name not in datasets:
             raise BatchmillError(f"build: no data set {name!r}; {choices(name, datasets)}")
-    _check_links(config)
+    for name in (*own.datasets, *config.build):  # a built-in entry that no longer fits matters only if it is built
+        config.outline(name)
     return config
 
 
@@ -101,7 +115,7 @@ def _patched(base: Mapping[Any, Any], patch: Mapping[Any, Any]) -> dict[Any, Any
     return merged
 
 
-def _spec(name: str, entry: Mapping[Any, Any]) -> Source | Derived:
+def _spec(name: str, entry: Mapping[Any, Any]) -> Root | Derived:
     kind = entry.get("kind")
     if kind is None:
         raise BatchmillError(
@@ -111,18 +125,3 @@ def _spec(name: str, entry: Mapping[Any, Any]) -> Source | Derived:
     if str(kind) not in KINDS:
         raise BatchmillError(f"datasets.{name}.kind: unknown kind {kind!r}; {choices(kind, KINDS)}")
     return KINDS[kind].check(entry, "datasets", name)
-
-
-def _check_links(config: Config) -> None:
-    outlines: dict[str, Outline] = {}
-    for last in config.datasets:
-        for name in reversed(config.lineage(last)):
-            if name in outlines:
-                continue
-            spec = config.datasets[name]
-            try:
-                outlines[name] = (
-                    spec.outline() if isinstance(spec, Source) else spec.outline(outlines[spec.parent])
-                )
-            except BatchmillError as error:
-                raise BatchmillError(f"datasets.{name}.{error}") from None

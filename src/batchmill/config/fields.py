@@ -39,9 +39,7 @@ def _number(value: Any) -> Any:
 
 def _number_or_text(value: Any) -> int | str:
     if isinstance(value, bool) or not isinstance(value, int | str):
-        raise ValueError(
-            f"must be a name or a whole number, but YAML read it as {value!r}; put a name in quotes"
-        )
+        raise ValueError(f"must be a name or a whole number, but YAML read it as {value!r}; put a name in quotes")
     return value
 
 

@@ -31,9 +31,7 @@ class Quantize(Derived):
 
     def outline(self, parent: Outline) -> Outline:
         if parent.content not in ("images", "features"):
-            raise BatchmillError(
-                f"from: {self.parent} holds {parent.content}; `quantize` takes images or features"
-            )
+            raise BatchmillError(f"from: {self.parent} holds {parent.content}; `quantize` takes images or features")
         if self.range is None and self.fit_on not in parent.parts:
             raise BatchmillError(
                 f"fit_on: {self.parent} has no part {self.fit_on!r}; {choices(self.fit_on, parent.parts)}"

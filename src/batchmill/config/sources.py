@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from batchmill.config.fields import Model, Text
-from batchmill.config.spec import Outline, Spec, local_path
+from batchmill.config.spec import Outline, Root, local_path
 
 
 def _web_address(url: str) -> str:
@@ -20,9 +20,7 @@ def _web_address(url: str) -> str:
 
 def _checksum(value: Any) -> str:
     if not isinstance(value, str) or not re.fullmatch(r"[0-9a-fA-F]{64}", value):
-        raise ValueError(
-            f"must be 64 hexadecimal digits in quotes, as `sha256sum` prints them; found {value!r}"
-        )
+        raise ValueError(f"must be 64 hexadecimal digits in quotes, as `sha256sum` prints them; found {value!r}")
     return value.lower()
 
 
@@ -45,7 +43,7 @@ class Download(Model):
         return f"{self.sha256[:16]}/" + (re.sub(r"[^\w.+-]", "_", name).lstrip(".") or "download")
 
 
-class Source(Spec):
+class Source(Root):
     """A data set read from a local `path` or from downloaded files."""
 
     LOCATIONS: ClassVar[set[str]] = {"path", "download"}

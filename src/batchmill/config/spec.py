@@ -15,7 +15,7 @@ PACKAGE_PREFIX = "package:"
 class Outline:
     """What a data set will hold: enough to check the data sets below it."""
 
-    content: str  # images, features, levels or hypervectors
+    content: str  # images, features, levels, hypervectors, cells, predictor or graphs
     parts: tuple[str, ...]
     fitted: bool = False
 
@@ -30,13 +30,18 @@ class Spec(Model):
 
     def parameters(self) -> dict[str, Any]:
         """The settings that decide the artifact, with defaults filled in."""
-        return self.model_dump(
-            mode="json", by_alias=True, exclude_none=True, exclude={"kind", *self.LOCATIONS}
-        )
+        return self.model_dump(mode="json", by_alias=True, exclude_none=True, exclude={"kind", *self.LOCATIONS})
 
     def local_paths(self) -> dict[str, Path]:
         """The user's files and folders that this data set reads, by key."""
         return {}
+
+
+class Root(Spec):
+    """A data set that is not made from another."""
+
+    def outline(self) -> Outline:
+        raise NotImplementedError
 
 
 class Derived(Spec):

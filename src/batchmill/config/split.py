@@ -70,6 +70,8 @@ class Split(Derived):
         return drawing
 
     def outline(self, parent: Outline) -> Outline:
+        if parent.content not in ("images", "features", "levels", "hypervectors"):
+            raise BatchmillError(f"from: {self.parent} holds {parent.content}; `split` takes rows that have a class")
         if parent.fitted:
             raise BatchmillError(
                 f"from: {self.parent} holds values that were fitted on some of its rows, so splitting it would "
@@ -78,9 +80,7 @@ class Split(Derived):
         for source, parts in self.by_source(parent.parts).items():
             for (first, a), (second, b) in combinations(parts.items(), 2):
                 if clash := self._clash(a, b):
-                    raise BatchmillError(
-                        f"parts.{second}: it and {first} both draw from {source} and {clash}"
-                    )
+                    raise BatchmillError(f"parts.{second}: it and {first} both draw from {source} and {clash}")
         return replace(parent, parts=tuple(self.parts))
 
     def _clash(self, a: Part, b: Part) -> str | None:

@@ -31,9 +31,7 @@ def build_hdc(spec: Hdc, parent_path: Path, output: Path, threads: int = 1) -> N
     if spec.encoder == "linear-hdc":
         arrays[POSITION_KEYS] = linear_keys(positions, dim, spec.seed)
     settings = {"name": spec.encoder, "dim": dim, "order": spec.group_order, "input_shape": list(shape)}
-    manifest = derived(
-        parent.manifest, spec.kind, spec.parameters(), content="hypervectors", encoder=settings
-    )
+    manifest = derived(parent.manifest, spec.kind, spec.parameters(), content="hypervectors", encoder=settings)
     if file := spec.local_paths().get("item_memory"):
         manifest["files"] = [{"name": file.name, "sha256": hashlib.sha256(file.read_bytes()).hexdigest()}]
     encoder = Encoder(manifest, arrays)

@@ -20,9 +20,7 @@ _NEGLIGIBLE = 1e-15
 def symmetric_eigen(matrix: Matrix) -> tuple[Matrix, Matrix]:
     """The eigenvalues of a symmetric matrix with entries up to about 1, and its eigenvectors as rows."""
     size = len(matrix)
-    work = np.zeros(
-        (size, 2 * size + 1)
-    )  # the matrix beside the vectors; an odd width spreads columns in cache
+    work = np.zeros((size, 2 * size + 1))  # the matrix beside the vectors; an odd width spreads columns in cache
     work[:, :size], work[:, size:-1] = matrix, np.eye(size)
     while _sweep(work):
         pass

@@ -58,12 +58,10 @@ class Encoder:
         rows, single = self._as_rows(levels)
         top = len(self.item_memory) - 1
         if rows.dtype.kind not in "iu":
-            raise BatchmillError(
-                f"`encode` takes integer levels, not {rows.dtype}; for raw values call the encoder"
-            )
+            raise BatchmillError(f"`encode` takes integer levels, not {rows.dtype}; for raw values call the encoder")
         if rows.size and (rows.dtype != np.uint8 or top < 255) and not 0 <= rows.min() <= rows.max() <= top:
             raise BatchmillError(f"levels run from 0 to {top}; found {rows.min()} to {rows.max()}")
-        rows = np.require(rows, np.uint8, "CW")  # a read-only array would need its own compiled kernel
+        rows = np.require(rows, np.uint8, ["C", "W"])  # a read-only array would need its own compiled kernel
         packed = np.empty((len(rows), self.packing.row_bytes), np.uint8)
         step = 8 * max(1, _UNPACKED_BYTES // (8 * self.packing.width))
         for start in range(0, len(rows), step):
@@ -104,16 +102,12 @@ class Encoder:
         """A batch of rows, and whether `values` was a single one. Rows may be flat, or lack axes of length 1."""
         array = np.asarray(values)
         channels, positions = channels_and_positions(self.input_shape)
-        forms = {
-            _squeezed(form) for form in (self.input_shape, (channels, positions), (channels * positions,))
-        }
+        forms = {_squeezed(form) for form in (self.input_shape, (channels, positions), (channels * positions,))}
         if array.shape != self.input_shape and array.ndim and _squeezed(array.shape[1:]) in forms:
             return array.reshape(-1, *self.input_shape), False
         if _squeezed(array.shape) in forms:
             return array.reshape(1, *self.input_shape), True
-        raise BatchmillError(
-            f"expected rows of shape {self.input_shape}; found an array of shape {array.shape}"
-        )
+        raise BatchmillError(f"expected rows of shape {self.input_shape}; found an array of shape {array.shape}")
 
 
 def _squeezed(shape: tuple[int, ...]) -> tuple[int, ...]:
@@ -129,7 +123,5 @@ def encoder(path: StrPath) -> Encoder:
     """
     artifact = Artifact(path)
     if "encoder" not in artifact.manifest:
-        raise BatchmillError(
-            f"{path} holds {artifact.manifest['content']}; only an `hdc` data set has an encoder"
-        )
+        raise BatchmillError(f"{path} holds {artifact.manifest['content']}; only an `hdc` data set has an encoder")
     return Encoder(artifact.manifest, {name: array.copy() for name, array in artifact.shared().items()})

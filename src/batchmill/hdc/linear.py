@@ -68,9 +68,7 @@ def _vote(
             level = simd.splat(np.uint8(below + 1))
             for lane in range(lanes):
                 for word in range(count):
-                    reached[word, lane] = simd.at_least(
-                        simd.load(padded, (lane * count + word) * WIDTH), level
-                    )
+                    reached[word, lane] = simd.at_least(simd.load(padded, (lane * count + word) * WIDTH), level)
             for k in range(np.uint64(starts[below]), np.uint64(starts[below + 1])):
                 ones = simd.splat(np.uint64(0))
                 for word in range(count):

@@ -67,9 +67,7 @@ def read_memory(path: Path, levels: int, order: int) -> Bytes:
     """A levels x dim array of the elements 0 to order - 1. A binary one may hold -1 for 0."""
     memory = _load(path)
     if memory.ndim != 2 or len(memory) != levels or not memory.size:
-        raise BatchmillError(
-            f"{path} should have the shape ({levels}, dim), a row a level, and has {memory.shape}"
-        )
+        raise BatchmillError(f"{path} should have the shape ({levels}, dim), a row a level, and has {memory.shape}")
     if order == 2 and np.isin(memory, (-1, 1)).all():
         memory = memory > 0
     if len(wrong := np.argwhere(~np.isin(memory, np.arange(order)))):
@@ -87,9 +85,7 @@ def _load(path: Path) -> NDArray[Any]:
             return np.asarray(np.load(path, allow_pickle=False), np.float32)
         import torch
 
-        return (
-            torch.as_tensor(torch.load(path, map_location="cpu", weights_only=True)).float().numpy(force=True)
-        )
+        return torch.as_tensor(torch.load(path, map_location="cpu", weights_only=True)).float().numpy(force=True)
     except Exception as error:  # a damaged pickle can raise nearly anything
         # The libraries' own messages advise turning the safe mode off.
         raise BatchmillError(

@@ -43,9 +43,7 @@ class RffSum:
         column, below = np.divmod(np.flatnonzero(changes.T), len(changes))
         drop = (table[below, column].astype(np.int64) - table[below + 1, column]) % order
         # A byte repeated through a 32-bit word is broadcast by the load alone.
-        self._steps = np.stack([column, (below + 1) * 0x01010101, drop * 0x01010101], axis=1).astype(
-            np.uint32
-        )
+        self._steps = np.stack([column, (below + 1) * 0x01010101, drop * 0x01010101], axis=1).astype(np.uint32)
         tiles = np.arange(0, dim, WIDTH)
         self._spans = np.searchsorted(column, np.stack([tiles, tiles + positions + WIDTH - 1], axis=1))
 
@@ -97,15 +95,9 @@ def _sum_steps(
                 level = simd.as_bytes(simd.splat(steps[step, 1]))
                 drop = simd.as_bytes(simd.splat(steps[step, 2]))
                 a = simd.where(simd.at_least(simd.load(mirrored, at), level), _minus(a, drop, modulus), a)
-                b = simd.where(
-                    simd.at_least(simd.load(mirrored, at + stride), level), _minus(b, drop, modulus), b
-                )
-                c = simd.where(
-                    simd.at_least(simd.load(mirrored, at + 2 * stride), level), _minus(c, drop, modulus), c
-                )
-                d = simd.where(
-                    simd.at_least(simd.load(mirrored, at + 3 * stride), level), _minus(d, drop, modulus), d
-                )
+                b = simd.where(simd.at_least(simd.load(mirrored, at + stride), level), _minus(b, drop, modulus), b)
+                c = simd.where(simd.at_least(simd.load(mirrored, at + 2 * stride), level), _minus(c, drop, modulus), c)
+                d = simd.where(simd.at_least(simd.load(mirrored, at + 3 * stride), level), _minus(d, drop, modulus), d)
             for lane, total in enumerate((a, b, c, d)):
                 simd.store(out, (row + lane) * dim + j, _reduced(total, modulus, mask))
 

@@ -40,9 +40,7 @@ class Vector(types.Type):  # type: ignore[misc]
 @register_model(Vector)
 class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, vector: Vector) -> None:
-        super().__init__(
-            manager, vector, ir.VectorType(manager.lookup(vector.dtype).get_value_type(), vector.lanes)
-        )
+        super().__init__(manager, vector, ir.VectorType(manager.lookup(vector.dtype).get_value_type(), vector.lanes))
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any, pointee: Any) -> Any:
@@ -78,9 +76,7 @@ def splat(_: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         empty = context.get_value_type(signature.return_type)(ir.Undefined)
         first_lane = ir.VectorType(ir.IntType(32), empty.type.count)(None)
-        return builder.shuffle_vector(
-            builder.insert_element(empty, args[0], ir.IntType(32)(0)), empty, first_lane
-        )
+        return builder.shuffle_vector(builder.insert_element(empty, args[0], ir.IntType(32)(0)), empty, first_lane)
 
     return Vector(value)(value), generate
 
@@ -122,9 +118,7 @@ def popcount(_: Any, vector: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         name = f"llvm.ctpop.v{vector.lanes}i{vector.dtype.bitwidth}"
-        function = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(args[0].type, [args[0].type]), name
-        )
+        function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(args[0].type, [args[0].type]), name)
         return builder.call(function, args)
 
     return vector(vector), generate
@@ -145,8 +139,6 @@ def where(_: Any, mask: Any, a: Any, b: Any) -> Any:
     """`a[i]` where bit `i` of the mask is set, and `b[i]` elsewhere."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.select(
-            builder.bitcast(args[0], ir.VectorType(ir.IntType(1), a.lanes)), args[1], args[2]
-        )
+        return builder.select(builder.bitcast(args[0], ir.VectorType(ir.IntType(1), a.lanes)), args[1], args[2])
 
     return a(types.Integer.from_bitwidth(a.lanes, signed=False), a, a), generate

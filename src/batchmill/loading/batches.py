@@ -8,9 +8,8 @@ import torch
 from numpy.typing import NDArray
 from torch.utils import data
 
-from batchmill.loading.collation import Batch
-from batchmill.loading.rows import Dataset, dataset
-from batchmill.loading.statistics import Normalize, moments
+from batchmill.loading.rows import Dataset, dataset, open_part
+from batchmill.loading.statistics import Normalize
 from batchmill.store.reader import Artifact, StrPath
 
 
@@ -34,10 +33,11 @@ class EpochOrder(data.Sampler[int]):
         return self._rows
 
     def __iter__(self) -> Iterator[int]:
-        return iter(self.order().tolist())
+        rows: list[int] = self.order().tolist()
+        return iter(rows)
 
 
-class Loader(data.DataLoader[Batch]):
+class Loader(data.DataLoader[Any]):
     """A DataLoader over which each pass is the next epoch. `batchmill.loader` makes one."""
 
     dataset: Dataset
@@ -55,10 +55,8 @@ class Loader(data.DataLoader[Batch]):
         if options.get("sampler") is None and options.get("batch_sampler") is None:
             options["sampler"] = EpochOrder(len(dataset), bool(shuffle), seed)
         if options.get("collate_fn") is None and batch_size is not None:
-            options["collate_fn"] = Dataset.collate
-        if (
-            options.get("generator") is None
-        ):  # or DataLoader would draw its workers' seeds from the global one
+            options["collate_fn"] = data.default_collate
+        if options.get("generator") is None:  # or DataLoader would draw its workers' seeds from the global one
             options["generator"] = torch.Generator().manual_seed(seed)
         super().__init__(dataset, batch_size, **options)
         self.seed, self.epoch = seed, epoch
@@ -67,13 +65,13 @@ class Loader(data.DataLoader[Batch]):
         """Make the next pass this epoch."""
         self.epoch = epoch
 
-    def __iter__(self) -> Iterator[Batch]:  # type: ignore[override]
+    def __iter__(self) -> Iterator[Any]:  # type: ignore[override]
         epoch, self.epoch = self.epoch, self.epoch + 1
         if not isinstance(self.sampler, EpochOrder):
             return super().__iter__()
         self.sampler.set_epoch(epoch)
         size = self.batch_size
-        if self.num_workers or self.pin_memory or size is None or self.collate_fn is not Dataset.collate:
+        if self.num_workers or self.pin_memory or size is None or self.collate_fn is not data.default_collate:
             return super().__iter__()
         # DataLoader's own loop takes longer than a small batch does.
         order = self.sampler.order()
@@ -89,6 +87,7 @@ def loader(
     seed: int = 0,
     epoch: int = 0,
     normalize: Normalize = False,
+    weighted: bool = False,
     **options: Any,
 ) -> Loader:
     """Batches of one part. Other arguments, such as `drop_last` and `num_workers`, go to DataLoader.
@@ -98,7 +97,12 @@ def loader(
     torch.Size([128, 10000])
     """
     return Loader(
-        dataset(path, part, normalize=normalize), batch_size, shuffle, seed=seed, epoch=epoch, **options
+        dataset(path, part, normalize=normalize, weighted=weighted),
+        batch_size,
+        shuffle,
+        seed=seed,
+        epoch=epoch,
+        **options,
     )
 
 
@@ -119,10 +123,9 @@ def loaders(
     if per_part := {"sampler", "batch_sampler"} & options.keys():
         raise TypeError(f"a {per_part.pop()} fits one part only; pass it to batchmill.loader")
     artifact = Artifact(path)
-    fitted = moments(artifact, normalize)
     return {
         part: Loader(
-            Dataset(artifact, part, fitted),
+            open_part(artifact, part, normalize=normalize),
             batch_size,
             shuffle and part == "train",
             drop_last=drop_last and part == "train",

@@ -21,17 +21,17 @@ class BufferPool:
     def __reduce__(self) -> tuple[Any, ...]:
         return BufferPool, ()
 
-    def take(self, shape: tuple[int, ...]) -> NDArray[np.float32]:
+    def take(self, shape: tuple[int, ...], dtype: type[np.generic] = np.float32) -> NDArray[Any]:
         """An array to fill and pass to `torch.from_numpy`, which keeps it alive for every view of the tensor."""
-        size = 4 * math.prod(shape)
+        size = np.dtype(dtype).itemsize * math.prod(shape)
         if size < _POOLED_FROM_BYTES:
-            return np.empty(shape, np.float32)
+            return np.empty(shape, dtype)
         try:
             memory = self._spare.pop()
         except IndexError:
-            memory = aligned_bytes(size)
+            memory = aligned_bytes(size + size // 4)  # graph batches vary in size; untouched pages cost nothing
         if not size <= len(memory) <= 2 * size:
-            memory = aligned_bytes(size)
-        array: NDArray[np.float32] = np.ndarray(shape, np.float32, memory)
+            memory = aligned_bytes(size + size // 4)
+        array: NDArray[Any] = np.ndarray(shape, dtype, memory)
         weakref.finalize(array, self._spare.append, memory)
         return array

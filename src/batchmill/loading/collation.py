@@ -1,39 +1,41 @@
-"""Let a stock DataLoader take a batch that was built whole, without cutting it up and stacking it again."""
+"""Let a stock DataLoader build a batch whole, in place of building its samples and joining them."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
-from torch import Tensor
-from torch.utils.data._utils.collate import collate, default_collate_fn_map
+import numpy as np
+from numpy.typing import NDArray
+from torch.utils.data._utils.collate import default_collate_fn_map
 
-Batch = tuple[Tensor, Tensor]
+if TYPE_CHECKING:
+    from batchmill.loading.rows import Dataset
 
-
-class _Sample(tuple[Tensor, Tensor]):
-    """An `(x, y)` pair. Its type is what leads `default_collate` to `_collate_samples`."""
-
-    __slots__ = ()
+Join = Callable[[Sequence[Any]], Any]
 
 
 class Samples(Sequence[Any]):
-    """A whole batch that passes for a sequence of samples, which is what a `collate_fn` expects."""
+    """Rows that pass for a sequence of samples, which is what a `collate_fn` expects."""
 
-    def __init__(self, batch: Batch) -> None:
-        self.batch = batch
+    def __init__(self, dataset: "Dataset", rows: NDArray[np.int64]) -> None:
+        self._dataset, self._rows = dataset, rows
 
     def __len__(self) -> int:
-        return len(self.batch[1])
+        return len(self._rows)
 
     def __getitem__(self, index: int | slice) -> Any:
         if isinstance(index, slice):
-            return [self[position] for position in range(len(self))[index]]
-        return _Sample(tensor[index] for tensor in self.batch)
+            return [self._dataset.item(row) for row in self._rows[index].tolist()]
+        return self._dataset.item(int(self._rows[index]))
+
+    def batch(self) -> Any:
+        return self._dataset.batch(self._rows)
 
 
-def _collate_samples(samples: Sequence[Any], *, collate_fn_map: Any = None) -> Any:
-    if isinstance(samples, Samples):
-        return list(samples.batch)
-    return collate([tuple(sample) for sample in samples], collate_fn_map=collate_fn_map)
+def collate(join: Join, samples: Sequence[Any], *, collate_fn_map: Any = None) -> Any:
+    return samples.batch() if isinstance(samples, Samples) else join(samples)
 
 
-default_collate_fn_map[_Sample] = _collate_samples  # the extension point that `default_collate` documents
+def register(item_type: type, join: Join) -> None:
+    """Make `default_collate` batch items of this type our way, through the extension point that it documents."""
+    default_collate_fn_map[item_type] = partial(collate, join)

@@ -1,98 +1,131 @@
-"""One part of an artifact as a map-style torch Dataset."""
+"""One part of an artifact as a map-style torch Dataset: what all contents share."""
 
+import inspect
 import operator
-from collections.abc import Sequence
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from pkgutil import resolve_name
+from typing import Any, ClassVar
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from torch.utils import data
 
-from batchmill.loading.collation import Batch, Samples
-from batchmill.loading.decode import decoder
-from batchmill.loading.statistics import Moments, Normalize, moments
+from batchmill.errors import BatchmillError
+from batchmill.loading import collation
 from batchmill.store.reader import Artifact, StrPath
 
+Rows = NDArray[np.int64]
 
-class Dataset(data.Dataset[Batch]):
-    """An index gives one `(x, y)`. A slice, or a list or array of indices, gives a batch."""
+_LABELLED = "batchmill.loading.labelled:Labelled"
+_CLASSES = {
+    "images": _LABELLED,
+    "features": _LABELLED,
+    "levels": _LABELLED,
+    "hypervectors": _LABELLED,
+    "predictor": "batchmill.predictor.items:PredictorDataset",
+    "graphs": "batchmill.graphs.items:GraphDataset",
+}
 
-    def __init__(self, artifact: Artifact, part: str, moments: Moments | None = None) -> None:
-        self._artifact, self._part, self._moments = artifact, part, moments
-        self._columns = artifact.columns(part)
-        self._y = self._columns["y"]
-        self._decode = decoder(artifact.manifest, artifact.array(f"{part}/x"), moments)
-        self.classes: list[str] = list(artifact.manifest["classes"])
+
+class Dataset(data.Dataset[Any]):
+    """An index gives one item. A slice, or a list or array of indices, gives a batch.
+
+    A subclass defines `ITEM`, `item`, `batch` and `join`, and passes its keyword options up, to be pickled.
+    """
+
+    ITEM: ClassVar[type]  # of what `item` returns: a class of our own, which tells `default_collate` to call us
+
+    def __init_subclass__(cls) -> None:
+        if "ITEM" in vars(cls):
+            collation.register(cls.ITEM, cls.join)
+
+    def __init__(self, artifact: Artifact, part: str, **options: Any) -> None:
+        self.artifact, self.part, self._options = artifact, part, options
+        self._length: int = artifact.facts(part)["rows"]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Dataset, (self._artifact, self._part, self._moments)
+        return partial(type(self), **self._options), (self.artifact, self.part)
 
     def __repr__(self) -> str:
-        return f"<batchmill.Dataset {self._artifact.path}, part {self._part}, {len(self)} rows>"
+        return f"<batchmill.Dataset {self.artifact.path}, part {self.part}, {len(self)} rows>"
 
     def __len__(self) -> int:
-        return len(self._y)
+        return self._length
 
     @cached_property
-    def labels(self) -> NDArray[np.int64]:
-        """Each row's position in `classes`."""
-        return self._y.copy()
-
-    @cached_property
-    def ids(self) -> NDArray[np.int64]:
+    def ids(self) -> Rows:
         """Each row's number in the source at the root of the chain, counted across its parts, train first."""
-        return self._columns["ids"].copy()
+        return self.artifact.array(f"{self.part}/ids").copy()
 
-    def __getitem__(self, index: Any) -> Batch:
+    def item(self, row: int) -> Any:
+        """One sample. The row must be from 0 to the length less one."""
+        raise NotImplementedError
+
+    def batch(self, rows: Rows) -> Any:
+        """These samples as one batch. The rows must be from 0 to the length less one: kernels do not check."""
+        raise NotImplementedError
+
+    @staticmethod
+    def join(items: Sequence[Any]) -> Any:
+        """What `batch` would give for these items."""
+        raise NotImplementedError
+
+    @property
+    def collate(self) -> Callable[[Sequence[Any]], Any]:
+        """A `collate_fn`: single items as one batch."""
+        return partial(collation.collate, self.join)
+
+    def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return self.batch(np.arange(*index.indices(len(self))))
         if np.ndim(index):
-            return self.batch(self._indices(index))
+            return self.batch(self.rows(index))
         row = operator.index(index)
-        y = self._y[row, ...].copy()
-        x = self._decode(np.array([row % len(self)]))
-        return torch.from_numpy(x).squeeze_(0), torch.from_numpy(y)
+        self._check_bounds(row, row)
+        return self.item(row % len(self))
 
-    def __getitems__(self, indices: Sequence[int]) -> Samples:
-        return Samples(self.batch(self._indices(indices)))
+    def __getitems__(self, indices: Sequence[int]) -> collation.Samples:
+        return collation.Samples(self, self.rows(indices))
 
-    def batch(self, rows: NDArray[np.int64]) -> Batch:
-        """The batch of rows whose numbers are not negative."""
-        y = self._y[rows]  # first, because it checks the range and the kernels do not
-        return torch.from_numpy(self._decode(rows)), torch.from_numpy(y)
-
-    @staticmethod
-    def collate(samples: Sequence[Batch]) -> Batch:
-        """Single items as one batch."""
-        if isinstance(samples, Samples):
-            return samples.batch
-        x, y = data.default_collate(list(samples))
-        return x, y
-
-    def _indices(self, index: Any) -> NDArray[np.int64]:
+    def rows(self, index: Any) -> Rows:
+        """Integers, or a mask, as row numbers that `batch` takes."""
         rows = np.asarray(index)
-        if rows.dtype == bool and rows.shape == self._y.shape:
+        if rows.dtype == bool and rows.shape == (len(self),):
             return np.flatnonzero(rows)
         if rows.ndim != 1 or (rows.size and rows.dtype.kind not in "iu"):
-            raise IndexError(
-                f"rows are chosen by integers or a mask, not by {rows.dtype} of shape {rows.shape}"
-            )
+            raise IndexError(f"rows are chosen by integers or a mask, not by {rows.dtype} of shape {rows.shape}")
+        least = int(rows.min()) if rows.size else 0
+        if rows.size:
+            self._check_bounds(least, int(rows.max()))
         rows = rows.astype(np.int64)
-        if rows.size and (least := rows.min()) < 0:
-            if least < -len(self):
-                raise IndexError(f"index {least} is out of bounds for {len(self)} rows")
-            rows[rows < 0] += len(self)
-        return rows
+        return rows % len(self) if least < 0 else rows
+
+    def _check_bounds(self, least: int, greatest: int) -> None:
+        if least < -len(self) or greatest >= len(self):
+            raise IndexError(f"index {least if least < -len(self) else greatest} is out of bounds for {len(self)} rows")
 
 
-def dataset(path: StrPath, part: str = "train", *, normalize: Normalize = False) -> Dataset:
+def open_part(artifact: Artifact, part: str, **options: Any) -> Dataset:
+    """The Dataset for an artifact's content. An option that is False or None counts as not given."""
+    content = artifact.manifest["content"]
+    if content not in _CLASSES:
+        raise BatchmillError(
+            f"{artifact.path} holds {content}, not training rows; query it with batchmill.NasBench101, "
+            "or build a `predictor` data set from it"
+        )
+    model: type[Dataset] = resolve_name(_CLASSES[content])
+    options = {key: value for key, value in options.items() if value is not None and value is not False}
+    if unknown := options.keys() - inspect.signature(model).parameters:
+        raise BatchmillError(f"{min(unknown)}: {artifact.path} holds {content}, to which this option does not apply")
+    return model(artifact, part, **options)
+
+
+def dataset(path: StrPath, part: str = "train", *, normalize: Any = False, weighted: bool = False) -> Dataset:
     """One part of an artifact. It also works in a stock DataLoader.
 
     >>> train = batchmill.dataset("results/demo-split.h5", "train")
     >>> train[10:20][0].shape
     torch.Size([10, 1, 28, 28])
     """
-    artifact = Artifact(path)
-    return Dataset(artifact, part, moments(artifact, normalize))
+    return open_part(Artifact(path), part, normalize=normalize, weighted=weighted)

@@ -19,15 +19,11 @@ def moments(artifact: Artifact, normalize: Normalize | None) -> Moments | None:
         return None
     content = artifact.manifest["content"]
     if content not in ("images", "features"):
-        raise BatchmillError(
-            f"normalize: {artifact.path} holds {content}; only images and features are normalised"
-        )
+        raise BatchmillError(f"normalize: {artifact.path} holds {content}; only images and features are normalised")
     count = artifact.array(f"{artifact.parts[0]}/x").shape[1]
     if normalize is True:
         if "train" not in artifact.parts:
-            raise BatchmillError(
-                f"normalize=True needs a part `train`, which {artifact.path} lacks; pass (mean, std)"
-            )
+            raise BatchmillError(f"normalize=True needs a part `train`, which {artifact.path} lacks; pass (mean, std)")
         mean, deviation = _of_images(artifact) if content == "images" else _of_features(artifact)
         normalize = mean, np.where(deviation == 0, 1, deviation)
     try:
@@ -35,9 +31,7 @@ def moments(artifact: Artifact, normalize: Normalize | None) -> Moments | None:
     except (TypeError, ValueError):
         raise BatchmillError(f"normalize: give True, or (mean, std) with 1 or {count} numbers each") from None
     if not (np.isfinite(mean).all() and np.isfinite(deviation).all() and (deviation > 0).all()):
-        raise BatchmillError(
-            f"normalize: the mean for {artifact.path} must be finite, and the deviation positive"
-        )
+        raise BatchmillError(f"normalize: the mean for {artifact.path} must be finite, and the deviation positive")
     return mean, deviation
 
 

@@ -20,9 +20,7 @@ def parse(spec: Cifar, files: dict[str, RawFile]) -> Parsed:
     classes = [_text(name) for name in names]
     parts = {}
     for part, roles in (("train", CIFAR_TRAIN), ("test", ("test_batch",))):
-        batches = [
-            _batch(files.pop(role), len(classes)) for role in roles
-        ]  # popped, so each is held only once
+        batches = [_batch(files.pop(role), len(classes)) for role in roles]  # popped, so each is held only once
         parts[part] = Rows([batch.x[0] for batch in batches], np.concatenate([batch.y for batch in batches]))
     return classes, parts
 
@@ -31,12 +29,8 @@ def _batch(file: RawFile, classes: int) -> Rows:
     data, labels = _entries(file, "data", "labels")
     x = numeric(data, file.name)
     if x.dtype != np.uint8 or x.shape[1:] != (3072,):
-        raise BatchmillError(
-            f"{file.name}: `data` should be uint8, N x 3072, and is {x.dtype} of shape {x.shape}"
-        )
-    return Rows(
-        [x.reshape(-1, 3, 32, 32)], checked_labels(labels, file.name, rows=len(x), first=0, last=classes - 1)
-    )
+        raise BatchmillError(f"{file.name}: `data` should be uint8, N x 3072, and is {x.dtype} of shape {x.shape}")
+    return Rows([x.reshape(-1, 3, 32, 32)], checked_labels(labels, file.name, rows=len(x), first=0, last=classes - 1))
 
 
 def _entries(file: RawFile, *keys: str) -> list[Any]:

@@ -23,9 +23,7 @@ def parse(spec: Idx, files: dict[str, RawFile]) -> Parsed:
         images, labels = (files[role] for role in roles)
         x = _array(images, dimensions=3)[:, None]
         if parts and x.shape[2:] != (size := parts["train"].x[0].shape[2:]):
-            raise BatchmillError(
-                f"{images.name} has images of size {x.shape[2:]}; the training images are {size}"
-            )
+            raise BatchmillError(f"{images.name} has images of size {x.shape[2:]}; the training images are {size}")
         y = checked_labels(_array(labels, dimensions=1), labels.name, rows=len(x), first=0, last=last)
         parts[part] = Rows([x], y)
     count = max(int(rows.y.max()) for rows in parts.values()) + 1

@@ -20,9 +20,7 @@ class Layout:
         """The official name of a file, which may be compressed, in another case, or spelled with `.idx`."""
         name = path.replace("\\", "/").rpartition("/")[2].lower()
         name = name.removesuffix(".gz").removesuffix(".z").replace(".idx", "-idx")
-        return next(
-            (role for form in (*self.forms, self.optional) for role in form if role.lower() == name), None
-        )
+        return next((role for form in (*self.forms, self.optional) for role in form if role.lower() == name), None)
 
     def complete_form(self, roles: Collection[str | None]) -> tuple[str, ...] | None:
         return next((form for form in self.forms if all(role in roles for role in form)), None)

@@ -1,6 +1,5 @@
 """Get a source's files out of their archives and compression. All is done in memory; nothing is extracted."""
 
-import gzip
 import io
 import lzma
 import tarfile
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import ncompress
+from isal import igzip, isal_zlib
 
 from batchmill.errors import BatchmillError
 from batchmill.sources.layouts import Layout, is_archive
@@ -20,6 +20,10 @@ from batchmill.sources.layouts import Layout, is_archive
 MAX_NESTING = 3
 
 _GZIP, _LZW, _ZIP = b"\x1f\x8b", b"\x1f\x9d", b"PK"
+_DAMAGE: tuple[type[Exception], ...] = (
+    *(EOFError, OSError, RuntimeError, ValueError),
+    *(zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zlib.error, isal_zlib.IsalError),
+)
 
 
 @dataclass(frozen=True)
@@ -41,9 +45,7 @@ def unpack(paths: Sequence[Path], layout: Layout, where: str) -> dict[str, RawFi
                     )
     if not layout.complete_form(found):
         missing = " or else ".join(", ".join(r for r in form if r not in found) for form in layout.forms)
-        raise BatchmillError(
-            f"{where} lacks {missing}; give the official archive, or a folder with its files"
-        )
+        raise BatchmillError(f"{where} lacks {missing}; give the official archive, or a folder with its files")
     return found
 
 
@@ -60,28 +62,26 @@ def _search(name: str, stream: BinaryIO, layout: Layout, nesting: int) -> Iterat
 def _decompressed(data: bytes) -> bytes:
     """By content, since browsers and unpackers often leave a name that no longer fits."""
     if data.startswith(_GZIP):
-        return gzip.decompress(data)
+        return bytes(igzip.decompress(data))
     return bytes(ncompress.decompress(data)) if data.startswith(_LZW) else data
 
 
 def _members(name: str, stream: BinaryIO, layout: Layout) -> Iterator[tuple[str, bytes]]:
     """The members of an archive that are wanted, or may hold wanted ones."""
-    is_zip = stream.read(len(_ZIP)) == _ZIP
+    magic = stream.read(2)
     stream.seek(0)
     with _naming(name):
-        if is_zip:
+        if magic == _ZIP:
             with zipfile.ZipFile(stream) as archive:
                 for member in archive.namelist():
                     if layout.role(member) or is_archive(member):
                         yield member, archive.read(member)
             return
         try:
-            tar = tarfile.open(fileobj=stream)  # noqa: SIM115
+            tar = tarfile.open(fileobj=igzip.open(stream) if magic == _GZIP else stream)  # noqa: SIM115
         except tarfile.ReadError:
             expected = ", ".join(role for form in layout.forms for role in form)
-            raise tarfile.ReadError(
-                f"it is no zip or tar archive, and not named as one of {expected}"
-            ) from None
+            raise tarfile.ReadError(f"it is no zip or tar archive, and not named as one of {expected}") from None
         with tar:
             for entry in tar:
                 if entry.isfile() and (layout.role(entry.name) or is_archive(entry.name)):
@@ -94,14 +94,5 @@ def _members(name: str, stream: BinaryIO, layout: Layout) -> Iterator[tuple[str,
 def _naming(name: str) -> Iterator[None]:
     try:
         yield
-    except (
-        EOFError,
-        OSError,
-        RuntimeError,
-        ValueError,
-        zipfile.BadZipFile,
-        tarfile.TarError,
-        lzma.LZMAError,
-        zlib.error,
-    ) as error:
+    except _DAMAGE as error:
         raise BatchmillError(f"{name} is cut short, damaged or the wrong file: {error}") from None

@@ -18,9 +18,7 @@ def build_split(spec: Split, parent_path: Path, output: Path) -> None:
     parent = Artifact(parent_path)
     labels = Labels(parent.manifest["classes"], spec.groups)
     drawn = draw(spec, labels, {part: parent.array(f"{part}/y") for part in parent.parts})
-    with create(
-        output, derived(parent.manifest, spec.kind, spec.parameters(), classes=labels.names)
-    ) as artifact:
+    with create(output, derived(parent.manifest, spec.kind, spec.parameters(), classes=labels.names)) as artifact:
         for name, array in parent.shared().items():
             artifact.add(name, array)
         for part, (source, rows) in drawn.items():

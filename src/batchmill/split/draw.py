@@ -1,9 +1,6 @@
 """Decide which rows go to which part."""
 
-import math
 from collections.abc import Mapping
-from fractions import Fraction
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +8,7 @@ from numpy.typing import NDArray
 from batchmill.config.split import Part, Split
 from batchmill.errors import BatchmillError
 from batchmill.split.labels import Labels
-from batchmill.split.shares import even_room, even_shares, rounded_shares
+from batchmill.split.ledger import Groups, Ledger
 
 Indices = NDArray[np.int64]
 
@@ -39,156 +36,78 @@ def draw(spec: Split, labels: Labels, y: Mapping[str, Indices]) -> dict[str, tup
 
 
 class _Pool:
-    """One part of the parent, shuffled once. Each draw takes rows from the front, so none is given twice."""
+    """One part of the parent, shuffled once. Each draw takes from what is left, so no row is given twice."""
 
     def __init__(self, spec: Split, labels: Labels, source: str, y: Indices) -> None:
-        self.spec, self.labels, self.source = spec, labels, source
-        self.rows = np.random.RandomState(spec.seed).permutation(len(y))
-        self.y = y[self.rows]
+        self._spec, self._labels, self._source = spec, labels, source
+        self._rows = np.random.RandomState(spec.seed).permutation(len(y))
+        self._y = y[self._rows]
         self.left = np.ones(len(y), bool)
-        self.counts = self._per_class(self.left)
-        self.asked = [Fraction(0)] * len(self.counts)  # of each class so far, before rounding
+        counts = np.bincount(y, minlength=len(labels.classes))
+        narrow = self._y.astype(np.min_scalar_type(len(counts)))  # NumPy sorts these in linear time
+        self._places = np.split(np.argsort(narrow, kind="stable"), np.cumsum(counts)[:-1])  # of each class
+        self._ledger = Ledger(source, labels.classes, counts.tolist())
 
     def sample(self, name: str, part: Part) -> Indices:
-        groups = self._groups(name, part)
-        classes = [number for group in groups for number in group]
-        if not self.spec.stratifies(part):
-            return self._take(name, self._unstratified(name, part, classes))
-        room = self._per_class(self.left)
-        if part.size:
-            shares = self._equal(name, part.size, groups, room)
-        else:
-            shares = self._proportional(name, Fraction(str(part.fraction)), groups, room)
-        queue = self._by_class(self.left)
-        starts = dict(
-            zip(self._class_order(), np.cumsum([0, *(room[c] for c in self._class_order())]), strict=False)
+        key, groups, ledger = f"parts.{name}", self._groups(name, part), self._ledger
+        if self._spec.stratifies(part):
+            shares = (
+                ledger.proportional(key, part.fraction, groups)
+                if part.fraction
+                else ledger.equal(key, part.size or 0, groups)
+            )
+            return self._take(name, np.concatenate([self._of([c], self.left)[:n] for c, n in shares.items()]))
+        classes = _flat(groups)
+        total = (
+            ledger.any_fraction(key, part.fraction, classes)
+            if part.fraction
+            else ledger.any_size(key, part.size or 0, classes)
         )
-        return self._take(name, np.concatenate([queue[starts[c] : starts[c] + shares[c]] for c in classes]))
+        return self._take(name, np.sort(self._of(classes, self.left))[:total])
 
     def fold(self, name: str, part: Part, among: NDArray[np.bool_]) -> Indices:
-        among = among & (self.labels.of_class[self.y] >= 0)
-        queue = self._by_class(among) if self.spec.stratifies(part) else np.flatnonzero(among)
-        dealt = queue[part.fold :: part.folds]
-        return self._take(name, dealt[np.isin(self.y[dealt], np.concatenate(self._groups(name, part)))])
+        """Deal the rows out like cards. Class by class, that stratifies the folds."""
+        queue = self._of(_flat(self._labels.members), among)
+        dealt = (queue if self._spec.stratifies(part) else np.sort(queue))[part.fold :: part.folds]
+        return self._take(name, dealt[np.isin(self._y[dealt], _flat(self._groups(name, part)))])
 
     def rest(self, name: str, part: Part, claimed: dict[int, str]) -> Indices:
-        classes = [number for group in self._groups(name, part) for number in group]
+        classes = _flat(self._groups(name, part))
         for number in classes:
             if claimed.setdefault(number, name) != name:
                 raise BatchmillError(
-                    f"parts.{name}: it and {claimed[number]} both take all that is left of {self._class(number)} "
-                    f"in {self.source}; give one a `size` or `fraction`"
+                    f"parts.{name}: it and {claimed[number]} both take all that is left of class {number} "
+                    f"({self._labels.classes[number]}) in {self._source}; give one a `size` or `fraction`"
                 )
-        return self._take(name, np.flatnonzero(self.left & np.isin(self.y, classes)))
+        return self._take(name, self._of(classes, self.left))
 
-    def _equal(self, name: str, size: int, groups: list[list[int]], room: list[int]) -> dict[int, int]:
-        shares: dict[int, int] = {}
-        rooms = [[room[number] for number in group] for group in groups]
-        for group, total, rows in zip(
-            groups, even_shares(size, [*map(even_room, rooms)]), rooms, strict=True
-        ):
-            shares.update(zip(group, even_shares(total, rows), strict=True))
-        for number, share in shares.items():
-            if share > room[number]:
-                raise self._too_few(f"parts.{name}.size: {size}", share, [number])
-            self.asked[number] += share
-        return shares
-
-    def _proportional(
-        self, name: str, fraction: Fraction, groups: list[list[int]], room: list[int]
-    ) -> dict[int, int]:
-        asking = f"parts.{name}.fraction: {float(fraction)}"
-        ideal = [fraction * count for count in self.counts]
-        owed = [
-            asked - (count - left) for asked, count, left in zip(self.asked, self.counts, room, strict=True)
-        ]
-        classes = [number for group in groups for number in group]
-        total = self._total(asking, round(sum(ideal[number] for number in classes)), fraction, classes)
-        for number in classes:
-            if self.asked[number] >= self.counts[number] + 1:
-                raise self._too_few(asking, math.floor(ideal[number]), [number])
-
-        def divide(rows: int, among: list[list[int]]) -> list[int]:
-            sums: list[Any] = [[sum(of[c] for c in group) for group in among] for of in (ideal, room, owed)]
-            return rounded_shares(rows, *sums)
-
-        shares: dict[int, int] = {}
-        for group, rows in zip(groups, divide(total, groups), strict=True):
-            shares.update(zip(group, divide(rows, [[number] for number in group]), strict=True))
-        return shares
-
-    def _unstratified(self, name: str, part: Part, classes: list[int]) -> Indices:
-        available = sum(self.counts[number] for number in classes)
-        if part.fraction:
-            # Rounded down, in floating point, as the usual `indices[:int(fraction * n)]` does.
-            asking, rows = f"parts.{name}.fraction: {part.fraction}", math.floor(part.fraction * available)
-            total = self._total(asking, rows, Fraction(str(part.fraction)), classes)
-        else:
-            size = part.size or 0
-            total = self._total(f"parts.{name}.size: {size}", size, Fraction(size, available), classes)
-            if total < size:
-                raise self._too_few(f"parts.{name}.size: {size}", size, classes)
-        return np.flatnonzero(self.left & np.isin(self.y, classes))[:total]
-
-    def _total(self, asking: str, rows: int, fraction: Fraction, classes: list[int]) -> int:
-        """Book a fraction of the classes. One that completes them takes what is left, whatever was rounded."""
-        for number in classes:
-            self.asked[number] += fraction * self.counts[number]
-        left = self._left_of(classes)
-        excess = sum(self.asked[number] - self.counts[number] for number in classes)
-        if abs(excess) < 1e-6:
-            return left
-        if excess > 0 and rows > left:
-            raise self._too_few(asking, rows, classes)
-        return min(rows, left)
-
-    def _groups(self, name: str, part: Part) -> list[list[int]]:
+    def _groups(self, name: str, part: Part) -> Groups:
         """The classes of each of the part's labels, without those that the source part does not have."""
         groups = []
-        for label in self.labels.chosen(part.classes, f"parts.{name}.classes"):
-            if group := [number for number in self.labels.members[label] if self.counts[number]]:
+        for label in self._labels.chosen(part.classes, f"parts.{name}.classes"):
+            if group := [number for number in self._labels.members[label] if self._ledger.counts[number]]:
                 groups.append(group)
             elif part.classes:
-                raise BatchmillError(
-                    f"parts.{name}.classes: {self.source} has 0 rows of {self.labels.names[label]}"
-                )
+                raise BatchmillError(f"parts.{name}.classes: {self._source} has 0 rows of {self._labels.names[label]}")
         if not groups:
-            raise BatchmillError(f"parts.{name}: {self.source} has 0 rows of the classes in `groups`")
+            raise BatchmillError(f"parts.{name}: {self._source} has 0 rows of the classes in `groups`")
         return groups
+
+    def _of(self, classes: list[int], among: NDArray[np.bool_]) -> Indices:
+        """The places in the shuffle that hold these classes, class by class."""
+        places = np.concatenate([self._places[number] for number in classes])
+        return places.compress(among[places])
 
     def _take(self, name: str, places: Indices) -> Indices:
         if not len(places):
             raise BatchmillError(
-                f"parts.{name}: it would be empty; {self.source} has {len(self.y)} rows, "
-                f"of which other parts take {len(self.y) - self.left.sum()}"
+                f"parts.{name}: it would be empty; {self._source} has {len(self._y)} rows, "
+                f"of which other parts take {len(self._y) - self.left.sum()}"
             )
         self.left[places] = False
-        return np.sort(self.rows[places])
+        self._ledger.left = np.bincount(self._y[self.left], minlength=len(self._places)).tolist()
+        return np.sort(self._rows[places])
 
-    def _class_order(self) -> list[int]:
-        order: list[int] = np.argsort(self.labels.of_class, kind="stable").tolist()
-        return order
 
-    def _by_class(self, mask: NDArray[np.bool_]) -> Indices:
-        """The places in `mask`, class by class, with the classes of a group together."""
-        places = np.flatnonzero(mask)
-        rank = np.argsort(self._class_order()).astype(
-            np.min_scalar_type(len(self.counts))
-        )  # narrow: a radix sort
-        return places[np.argsort(rank[self.y[places]], kind="stable")]
-
-    def _per_class(self, mask: NDArray[np.bool_]) -> list[int]:
-        counts: list[int] = np.bincount(self.y[mask], minlength=len(self.labels.classes)).tolist()
-        return counts
-
-    def _left_of(self, classes: list[int]) -> int:
-        return int(np.isin(self.y[self.left], classes).sum())
-
-    def _class(self, number: int) -> str:
-        return f"class {number} ({self.labels.classes[number]})"
-
-    def _too_few(self, asking: str, rows: int, classes: list[int]) -> BatchmillError:
-        has, left = sum(self.counts[number] for number in classes), self._left_of(classes)
-        of = f" of {self._class(classes[0])}" if len(classes) == 1 else ""
-        rest = f", of which other parts leave {left}" if left < has else ""
-        return BatchmillError(f"{asking} needs {rows} rows{of}, but {self.source} has {has}{rest}")
+def _flat(groups: Groups) -> list[int]:
+    return [number for group in groups for number in group]

@@ -46,7 +46,5 @@ def _number(wanted: int | str, names: Sequence[str], key: str) -> int:
             )
         return wanted
     if by_name is None:
-        raise BatchmillError(
-            f"{key}: unknown class {wanted!r}; {choices(wanted, names)}, or 0 to {len(names) - 1}"
-        )
+        raise BatchmillError(f"{key}: unknown class {wanted!r}; {choices(wanted, names)}, or 0 to {len(names) - 1}")
     return by_name

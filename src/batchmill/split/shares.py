@@ -18,9 +18,7 @@ def even_room(room: Sequence[int]) -> int:
     return sum(min(rows, least + 1) for rows in room)
 
 
-def rounded_shares(
-    total: int, ideal: Sequence[Fraction], room: Sequence[int], owed: Sequence[Fraction]
-) -> list[int]:
+def rounded_shares(total: int, ideal: Sequence[Fraction], room: Sequence[int], owed: Sequence[Fraction]) -> list[int]:
     """Round each ideal share down or up so that they add up to `total`, which must fit the room.
 
     `owed` is what earlier parts lost by rounding. Paying it back keeps a class from always being rounded

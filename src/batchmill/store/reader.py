@@ -13,9 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from batchmill.errors import BatchmillError
-from batchmill.store.format import FORMAT_VERSION, MANIFEST_ATTRIBUTE, Manifest, digest_of
-
-BLOCK_BYTES = 4 << 20
+from batchmill.store.format import BLOCK_BYTES, FORMAT_VERSION, MANIFEST_ATTRIBUTE, Manifest, digest_of, dtype_name
 
 StrPath = str | os.PathLike[str]
 
@@ -49,10 +47,15 @@ class Artifact:
         dtype = np.dtype(entry["dtype"]).newbyteorder("<")
         return np.ndarray(entry["shape"], dtype, self._map, self._offsets[name])
 
+    def facts(self, part: str) -> dict[str, Any]:
+        """What the manifest says of a part: `rows`, and whatever its kind counts."""
+        if part not in self.manifest["parts"]:
+            raise BatchmillError(f"{self.path} has no part {part!r}; its parts are {', '.join(self.parts)}")
+        facts: dict[str, Any] = self.manifest["parts"][part]
+        return facts
+
     def columns(self, part: str) -> dict[str, NDArray[Any]]:
         """The arrays of a part that hold one value a row: all but `x`."""
-        if part not in self.parts:
-            raise BatchmillError(f"{self.path} has no part {part!r}; its parts are {', '.join(self.parts)}")
         return {
             name.removeprefix(f"{part}/"): self.array(name)
             for name in self._offsets
@@ -64,23 +67,20 @@ class Artifact:
         return {name: self.array(name) for name in self._offsets if name.startswith("_")}
 
     def blocks(self, part: str, output_row_bytes: int = 0) -> Iterator[NDArray[Any]]:
-        """Copies of a part's rows, a few MB at a time, or fewer if each row will grow to `output_row_bytes`."""
+        """A part's rows, a few MB at a time, or fewer if each row will grow to `output_row_bytes`."""
         x = self.array(f"{part}/x")
         row_bytes = math.prod(x.shape[1:]) * x.itemsize
         step = max(1, BLOCK_BYTES // max(row_bytes, output_row_bytes))
         for start in range(0, len(x), step):
-            block = x[start : start + step].copy()
+            yield x[start : start + step]
             self._map.madvise(mmap.MADV_DONTNEED)  # or every page passed would count as this job's memory
-            yield block
 
 
 def _read_layout(file: BinaryIO, path: Path) -> tuple[Manifest, dict[str, int]]:
     try:
         with h5py.File(file, "r") as hdf5:
             if MANIFEST_ATTRIBUTE not in hdf5.attrs:
-                raise BatchmillError(
-                    f"{path} is an HDF5 file, but not a batchmill artifact: it has no manifest"
-                )
+                raise BatchmillError(f"{path} is an HDF5 file, but not a batchmill artifact: it has no manifest")
             found = json.loads(hdf5.attrs[MANIFEST_ATTRIBUTE])
             if found["format_version"] > FORMAT_VERSION:
                 raise BatchmillError(
@@ -99,7 +99,7 @@ def _read_layout(file: BinaryIO, path: Path) -> tuple[Manifest, dict[str, int]]:
 
 
 def _offset(stored: h5py.Dataset, entry: dict[str, Any]) -> int:
-    if [*stored.shape] != entry["shape"] or stored.dtype.name != entry["dtype"]:
+    if [*stored.shape] != entry["shape"] or dtype_name(stored.dtype) != entry["dtype"]:
         raise ValueError(f"{stored.name} does not match the manifest")
     offset: int | None = stored.id.get_offset() if stored.size else 0
     if offset is None:

@@ -3,6 +3,7 @@
 import hashlib
 import math
 import shutil
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,7 +16,16 @@ from numpy.typing import DTypeLike, NDArray
 
 from batchmill.atomic import drafting, publish
 from batchmill.errors import BatchmillError
-from batchmill.store.format import ALIGNMENT, FORMAT_VERSION, MANIFEST_ATTRIBUTE, Manifest, digest_of, to_json
+from batchmill.store.format import (
+    ALIGNMENT,
+    BLOCK_BYTES,
+    FORMAT_VERSION,
+    MANIFEST_ATTRIBUTE,
+    Manifest,
+    digest_of,
+    dtype_name,
+    to_json,
+)
 
 _INHERITED = ("credit", "content", "classes", "quantizer", "encoder")
 
@@ -29,6 +39,32 @@ class Stream:
     blocks: Iterable[NDArray[Any]]
 
 
+class Spool:
+    """An array of unknown length, collected in a file that has no name and so leaves no litter."""
+
+    def __init__(self, folder: Path, dtype: DTypeLike, row_shape: tuple[int, ...] = ()) -> None:
+        self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+        self._dtype, self._row_shape = np.dtype(dtype), row_shape
+        self.rows = 0
+
+    def append(self, block: NDArray[Any]) -> int:
+        """Add rows, and return the number of the first."""
+        self._file.write(np.ascontiguousarray(block, self._dtype).reshape(len(block), *self._row_shape))
+        self.rows += len(block)
+        return self.rows - len(block)
+
+    def stream(self) -> Stream:
+        """All the rows, for `Writer.add`. Reading them closes the spool."""
+        return Stream((self.rows, *self._row_shape), self._dtype, self._blocks())
+
+    def _blocks(self) -> Iterator[NDArray[Any]]:
+        row_bytes = math.prod(self._row_shape) * self._dtype.itemsize
+        with self._file as file:
+            file.seek(0)
+            while data := file.read(max(1, BLOCK_BYTES // row_bytes) * row_bytes):
+                yield np.frombuffer(data, self._dtype).reshape(-1, *self._row_shape)
+
+
 class Writer:
     """An artifact under construction. `manifest` may be changed until it is closed."""
 
@@ -37,37 +73,37 @@ class Writer:
         self._path = path
         self.manifest: Manifest = {"format_version": FORMAT_VERSION, **manifest, "parts": {}, "arrays": {}}
 
+    def describe(self, part: str, rows: int, **facts: Any) -> None:
+        """List a part in the manifest. `batchmill info` shows each fact that is a whole number."""
+        self.manifest["parts"][part] = {"rows": rows, **facts}
+
     def add_part(self, part: str, x: Stream, columns: Mapping[str, NDArray[Any]]) -> None:
         """Add the rows `x`, and the arrays with one value a row: `y`, `ids` and any other."""
         counts = np.bincount(columns["y"], minlength=len(self.manifest["classes"]))
-        self.manifest["parts"][part] = {"rows": x.shape[0], "class_counts": counts.tolist()}
-        self._write(f"{part}/x", x)
+        self.describe(part, x.shape[0], class_counts=counts.tolist())
+        self.add(f"{part}/x", x)
         for name, column in columns.items():
             self.add(f"{part}/{name}", column)
 
-    def add(self, name: str, array: NDArray[Any]) -> None:
+    def add(self, name: str, array: NDArray[Any] | Stream) -> None:
         """Add one array. A name that starts with `_` belongs to no part."""
-        self._write(name, Stream(array.shape, array.dtype, [array]))
-
-    def _write(self, name: str, stream: Stream) -> None:
+        stream = array if isinstance(array, Stream) else Stream(array.shape, array.dtype, [array])
         dtype = np.dtype(stream.dtype).newbyteorder("<")
         needed, free = math.prod(stream.shape) * dtype.itemsize, shutil.disk_usage(self._path.parent).free
         if needed > free:
-            raise BatchmillError(
-                f"{self._path}: {name} needs {needed:,} bytes, and the disk has {free:,} free"
-            )
+            raise BatchmillError(f"{self._path}: {name} needs {needed:,} bytes, and the disk has {free:,} free")
         stored = self._file.create_dataset(name, stream.shape, dtype, track_times=False)
         checksum, row = hashlib.sha256(), 0
         for block in stream.blocks:
             block = np.ascontiguousarray(block, dtype)
             if block.size:
-                checksum.update(block.data)
+                checksum.update(block.reshape(-1).view(np.uint8).data)
                 stored[row : row + len(block)] = block
             row += len(block)
         if row != stream.shape[0]:
             raise RuntimeError(f"{name} got {row} of its {stream.shape[0]} rows")
         self.manifest["arrays"][name] = {
-            "dtype": dtype.name,
+            "dtype": dtype_name(dtype),
             "shape": list(stream.shape),
             "sha256": checksum.hexdigest(),
         }
@@ -82,9 +118,7 @@ def create(path: Path, manifest: Manifest) -> Iterator[Writer]:
         ) as file:
             writer = Writer(file, path, manifest)
             yield writer
-            file.attrs[MANIFEST_ATTRIBUTE] = to_json(
-                {**writer.manifest, "digest": digest_of(writer.manifest)}
-            )
+            file.attrs[MANIFEST_ATTRIBUTE] = to_json({**writer.manifest, "digest": digest_of(writer.manifest)})
         publish(draft, path)
 
 

@@ -1,11 +1,13 @@
 """Short stand-ins for code and raw files. Snakemake reruns a job when one of them changes."""
 
 import hashlib
+import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
-_IMPORT = re.compile(rb"^\s*from batchmill([\w.]*) import \(?\s*([\w, \n]+)", re.MULTILINE)
+_IMPORT = re.compile(rb"^\s*from batchmill([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 # What the config decides is tracked as parameters, and the rest of these decides no bytes.
 _UNTRACKED = ("config", "workflow")
 _HASHED_UP_TO_BYTES = 1 << 20
@@ -32,9 +34,25 @@ def code_fingerprint(script: Path) -> str:
 
 def file_fingerprint(file: Path) -> str:
     """Snakemake alone would miss a file that was replaced by an older one, as `mv` and `unzip` can do."""
+    if file.is_dir():
+        return hashlib.sha256(os.fsencode("\0".join(sorted(_listing(str(file), "", set()))))).hexdigest()[:16]
     if not file.is_file():
         return "missing"
     status = file.stat()
     if status.st_size <= _HASHED_UP_TO_BYTES:
         return hashlib.sha256(file.read_bytes()).hexdigest()[:16]
     return f"{status.st_size}@{status.st_mtime_ns}"
+
+
+def _listing(folder: str, prefix: str, above: set[str]) -> Iterator[str]:
+    """The name, size and date of each file that is not hidden. Links are followed, but not in a circle."""
+    above = above | {os.path.realpath(folder)}
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name.startswith("."):
+                continue
+            if entry.is_file():
+                status = entry.stat()
+                yield f"{prefix}{entry.name} {status.st_size}@{status.st_mtime_ns}"
+            elif entry.is_dir() and os.access(entry, os.R_OK | os.X_OK) and os.path.realpath(entry) not in above:
+                yield from _listing(entry.path, f"{prefix}{entry.name}/", above)

@@ -1,6 +1,7 @@
 """The command line of a script in workflow_scripts/, its log, and how it fails."""
 
 import argparse
+import gc
 import json
 import logging
 import sys
@@ -48,3 +49,4 @@ def run(main: Callable[[Job], None]) -> None:
         log.exception("datasets.%s failed on a fault in batchmill", job.name)
         sys.exit(1)
     log.info("Wrote %s", job.output)
+    gc.freeze()  # the collection at exit would go through all of numba's objects

@@ -12,14 +12,12 @@ from typing import Any
 
 import yaml
 
-from batchmill.config.catalogue import KINDS, load_config
+from batchmill.config.catalogue import load_config
 from batchmill.config.sources import Download, Source
 from batchmill.config.spec import Derived
 from batchmill.errors import BatchmillError
 from batchmill.sources.layouts import LAYOUTS
 from batchmill.workflow.fingerprints import code_fingerprint, file_fingerprint
-
-SOURCE_KINDS = [kind for kind, model in KINDS.items() if issubclass(model, Source)]
 
 
 class Plan:
@@ -27,79 +25,77 @@ class Plan:
 
     def __init__(self, workflow: str, user_config: Mapping[str, Any]) -> None:
         self._scripts = Path(workflow, "workflow_scripts").absolute()
-        self._config = load_config(_read_yaml(Path(workflow, "config.yaml")), user_config)
-        self._datasets = self._config.datasets
-        self._results = os.path.normpath(os.path.expanduser(self._config.results))
+        self.config = load_config(_read_yaml(Path(workflow, "config.yaml")), user_config)
+        self.datasets = self.config.datasets
+        self.results = os.path.normpath(os.path.expanduser(self.config.results))
         self._code_fingerprint = cache(code_fingerprint)
         self._raw_files = cache(self._find_raw_files)
-        for name in {name for target in self._config.build for name in self._config.lineage(target)}:
+        for name in {name for target in self.config.build for name in self.config.lineage(target)}:
             self._check_local_paths(name)
-        self.targets = [self._artifact(name) for name in self._config.build]
-        self.log = f"{self._results}/logs/{{name}}.log"
+        self.targets = [self._artifact(name) for name in self.config.build]
+        self.log = f"{self.results}/logs/{{name}}.log"
         # Snakemake deletes a job's output before it starts, so a download's output is only a link to the file.
-        self.download_link = f"{self._results}/.downloads/{{checksum,[0-9a-f]+}}/{{file,[^/]+}}"
-        self.download_log = f"{self._results}/logs/downloads/{{checksum}}-{{file}}.log"
+        self.download_link = f"{self.results}/.downloads/{{checksum,[0-9a-f]+}}/{{file,[^/]+}}"
+        self.download_log = f"{self.results}/logs/downloads/{{checksum}}-{{file}}.log"
 
     def artifacts(self, kind: str) -> str:
         """The output pattern that matches the data sets of one kind."""
-        names = [re.escape(name) for name, spec in self._datasets.items() if spec.kind == kind]
+        names = [re.escape(name) for name, spec in self.datasets.items() if spec.kind == kind]
         return self._artifact(f"{{name,{'|'.join(names) or '(?!)'}}}")
 
     def parent(self, wildcards: Any) -> str:
-        spec = self._datasets[wildcards.name]
+        spec = self.datasets[wildcards.name]
         assert isinstance(spec, Derived)
         return self._artifact(spec.parent)
 
     def raw_files(self, wildcards: Any) -> list[str]:
         """The local or downloaded files that a data set reads."""
-        spec = self._datasets[wildcards.name]
+        spec = self.datasets[wildcards.name]
         downloads = spec.download if isinstance(spec, Source) else []
-        links = [f"{self._results}/.downloads/{download.file}" for download in downloads]
+        links = [f"{self.results}/.downloads/{download.file}" for download in downloads]
         return links + [str(file) for file in self._raw_files(wildcards.name)]
 
     def fingerprint(self, wildcards: Any) -> str:
         """All that decides an artifact, other than its parent."""
-        spec = self._datasets[wildcards.name]
+        spec = self.datasets[wildcards.name]
         files = [file_fingerprint(file) for file in self._raw_files(wildcards.name)]
-        return json.dumps(
-            [spec.parameters(), self._code_fingerprint(self._scripts / f"{spec.kind}.py"), *files]
-        )
+        return json.dumps([spec.parameters(), self._code_fingerprint(self._scripts / f"{spec.kind}.py"), *files])
 
     # Snakemake does not track a parameter that depends on `output`. So where Python or a mirror is can change freely.
     def command(self, wildcards: Any, output: Any) -> str:
-        spec = self._datasets[wildcards.name]
-        return self._command(spec.kind, wildcards.name, spec.model_dump(by_alias=True, exclude_unset=True))
+        spec = self.datasets[wildcards.name]
+        return self.script_command(spec.kind, wildcards.name, spec.model_dump(by_alias=True, exclude_unset=True))
 
     def download_command(self, wildcards: Any, output: Any) -> str:
         """Several data sets may list one file. It is fetched once, from the mirrors of those that are built."""
         wanting: dict[str, Download] = {
             name: download
-            for name, spec in self._datasets.items()
+            for name, spec in self.datasets.items()
             if isinstance(spec, Source)
             for download in spec.download
             if download.file == f"{wildcards.checksum}/{wildcards.file}"
         }
-        built = {self._config.lineage(name)[-1] for name in self._config.build}
+        built = {self.config.lineage(name)[-1] for name in self.config.build}
         names = [name for name in wanting if name in built] or list(wanting)[::-1]
         urls = list(dict.fromkeys(url for name in names for url in wanting[name].urls))
         download = {"urls": urls, "sha256": wanting[names[0]].sha256}
-        folder = os.path.expanduser(self._config.downloads)
-        return self._command("download", names[0], {"download": download, "folder": folder})
+        folder = os.path.expanduser(self.config.downloads)
+        return self.script_command("download", names[0], {"download": download, "folder": folder})
 
-    def _command(self, script: str, name: str, spec: Mapping[str, Any]) -> str:
+    def script_command(self, script: str, name: str, spec: Mapping[str, Any]) -> str:
         path = self._scripts / f"{script}.py"  # -P, so that a script cannot shadow a library of its name
         return shlex.join([sys.executable, "-P", str(path), "--name", name, "--spec", json.dumps(spec)])
 
     def _artifact(self, name: str) -> str:
-        return os.path.normpath(os.path.join(self._results, f"{name}.h5"))
+        return os.path.normpath(os.path.join(self.results, f"{name}.h5"))
 
     def _find_raw_files(self, name: str) -> list[Path]:
-        spec = self._datasets[name]
+        spec = self.datasets[name]
         paths = list(spec.local_paths().values())
-        return LAYOUTS[spec.kind].files_at(paths[0]) if paths and isinstance(spec, Source) else paths
+        return LAYOUTS[spec.kind].files_at(paths[0]) if paths and spec.kind in LAYOUTS else paths
 
     def _check_local_paths(self, name: str) -> None:
-        for key, path in self._datasets[name].local_paths().items():
+        for key, path in self.datasets[name].local_paths().items():
             if not path.exists():
                 start = "" if path.is_absolute() else f" (relative paths start at {Path.cwd()})"
                 raise BatchmillError(f"datasets.{name}.{key}: {path} does not exist{start}")
