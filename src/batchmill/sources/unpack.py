@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import ncompress
 from isal import igzip, isal_zlib
@@ -22,7 +22,7 @@ MAX_NESTING = 3
 _GZIP, _LZW, _ZIP = b"\x1f\x8b", b"\x1f\x9d", b"PK"
 _DAMAGE: tuple[type[Exception], ...] = (
     *(EOFError, OSError, RuntimeError, ValueError),
-    *(zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zlib.error, isal_zlib.IsalError),
+    *(zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zlib.error, cast(type[Exception], isal_zlib.IsalError)),
 )
 
 

@@ -49,7 +49,7 @@ class Spool:
 
     def append(self, block: NDArray[Any]) -> int:
         """Add rows, and return the number of the first."""
-        self._file.write(np.ascontiguousarray(block, self._dtype).reshape(len(block), *self._row_shape))
+        self._file.write(np.asarray(block, self._dtype).reshape(len(block), *self._row_shape).tobytes())
         self.rows += len(block)
         return self.rows - len(block)
 
