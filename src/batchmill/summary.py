@@ -1,52 +1,66 @@
-"""A manifest as text for people."""
+"""A manifest in words, for the console and the report."""
 
 import json
+from collections.abc import Sequence
 
 from batchmill.store.reader import Artifact
 
-_CLASSES_SHOWN = 30
+_LISTED = 30
 
 
-def summary(artifact: Artifact) -> str:
-    manifest = artifact.manifest
-    row = artifact.array(f"{artifact.parts[0]}/x")
+def facts(artifact: Artifact) -> list[tuple[str, str]]:
+    """Labels and their texts."""
+    manifest, content = artifact.manifest, artifact.manifest["content"]
+    if "classes" in manifest:
+        x = artifact.array(f"{artifact.parts[0]}/x")
+        content += f", stored as {x.dtype} {' x '.join(map(str, x.shape[1:]))} a row"
     parameters = {key: value for key, value in manifest["parameters"].items() if key not in ("credit", "classes")}
-    facts = [
-        (
-            "file",
-            f"{artifact.path}, {artifact.path.stat().st_size:,} bytes, format {manifest['format_version']}",
-        ),
+    files = [f"{file['sha256']}  {file['name']}" for file in manifest.get("files", [])]
+    found = [
+        ("file", f"{artifact.path}, {artifact.path.stat().st_size:,} bytes, format {manifest['format_version']}"),
         ("kind", manifest["kind"]),
-        (
-            "content",
-            f"{manifest['content']}, stored as {row.dtype} {' x '.join(map(str, row.shape[1:]))} a row",
-        ),
+        ("content", content),
         ("parameters", json.dumps(parameters, ensure_ascii=False) if parameters else None),
         ("credit", manifest.get("credit")),
         ("parent", manifest.get("parent")),
-        *(("raw file", f"{file['sha256']}  {file['name']}") for file in manifest.get("files", [])),
+        *(("raw file", file) for file in files[:_LISTED]),
+        ("raw file", f"and {len(files) - _LISTED:,} more" if len(files) > _LISTED else None),
+        *((_words(key), f"{count:,}") for key, count in manifest.get("counts", {}).items()),
         ("digest", manifest["digest"]),
     ]
-    lines = [f"{label:<11}{_printable(text)}" for label, text in facts if text]
-    return "\n".join([*lines, "", *_counts(artifact)])
+    return [(label, printable(text)) for label, text in found if text]
 
 
-def _counts(artifact: Artifact) -> list[str]:
-    parts, classes = artifact.manifest["parts"].values(), artifact.manifest["classes"]
+def counts(artifact: Artifact) -> list[list[str]]:
+    """A table with a column for each part: its rows, those of each class, and all else that was counted."""
+    parts, classes = artifact.manifest["parts"].values(), artifact.manifest.get("classes", [])
     rows = [["", *artifact.parts], ["rows", *(f"{part['rows']:,}" for part in parts)]]
-    for number, name in enumerate(classes[:_CLASSES_SHOWN]):
-        rows.append([f"  {number} {_printable(name)}", *(f"{part['class_counts'][number]:,}" for part in parts)])
-    if len(classes) > _CLASSES_SHOWN:
-        rows.append([f"  and {len(classes) - _CLASSES_SHOWN} more classes", *("" for _ in parts)])
-    if all("clipped" in part for part in parts):
-        rows.append(["clipped values", *(f"{part['clipped']:,}" for part in parts)])
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return [
-        "  ".join([label.ljust(first), *(cell.rjust(width) for cell, width in zip(cells, widths, strict=True))])
-        for label, *cells in rows
-    ]
+    for number, name in enumerate(classes[:_LISTED]):
+        rows.append([f"  {number} {printable(name)}", *(f"{part['class_counts'][number]:,}" for part in parts)])
+    if len(classes) > _LISTED:
+        rows.append([f"  and {len(classes) - _LISTED:,} more classes", *("" for _ in parts)])
+    for key in dict.fromkeys(key for part in parts for key in part if key != "rows" and type(part[key]) is int):
+        rows.append([_words(key), *(f"{part[key]:,}" if key in part else "" for part in parts)])
+    return rows
 
 
-def _printable(text: str) -> str:
+def summary(artifact: Artifact) -> str:
+    return f"{aligned(facts(artifact), left=2)}\n\n{aligned(counts(artifact), left=1)}"
+
+
+def aligned(rows: Sequence[Sequence[str]], left: int) -> str:
+    """A table as text. The first `left` columns are set to the left, and the others to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join(cell.ljust(widths[i]) if i < left else cell.rjust(widths[i]) for i, cell in enumerate(row)).rstrip()
+        for row in rows
+    )
+
+
+def printable(text: str) -> str:
     """Names come from users' files, and must not steer the terminal."""
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def _words(key: str) -> str:
+    return key.replace("_", " ")

@@ -6,8 +6,13 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from batchmill.config.branching import Branching
 from batchmill.config.fields import Model, Name, Text, choices
 from batchmill.config.hdc import Hdc
+from batchmill.config.milp import Milp
+from batchmill.config.nasbench101 import Nasbench101
+from batchmill.config.own_data import Arrays, Images, Table, Torchvision
+from batchmill.config.predictor import Predictor
 from batchmill.config.quantize import Quantize
 from batchmill.config.sources import Cifar, Idx, Isolet, Ucihar
 from batchmill.config.spec import Derived, Outline, Root
@@ -19,9 +24,17 @@ KINDS: dict[str, type[Root | Derived]] = {
     "cifar": Cifar,
     "isolet": Isolet,
     "ucihar": Ucihar,
+    "table": Table,
+    "images": Images,
+    "arrays": Arrays,
+    "torchvision": Torchvision,
     "split": Split,
     "quantize": Quantize,
     "hdc": Hdc,
+    "nasbench101": Nasbench101,
+    "predictor": Predictor,
+    "branching": Branching,
+    "milp": Milp,
 }
 
 # A patch that sets one of these keys drops the built-in values of those that cannot stand beside it.

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from batchmill.config.fields import Integer, Real, Seed, Text
-from batchmill.config.spec import Derived, Outline, local_path
+from batchmill.config.spec import IMAGES_OR_FEATURES, Derived, Outline, local_path
 from batchmill.errors import BatchmillError
 
 MAX_DIM = 1 << 22
@@ -54,6 +54,6 @@ class Hdc(Derived):
             raise BatchmillError(
                 f"from: {self.parent} holds floats, and `hdc` needs integer levels; put a `quantize` between them"
             )
-        if parent.content not in ("images", "levels"):
+        if parent.content not in ("images", "levels", IMAGES_OR_FEATURES):
             raise BatchmillError(f"from: {self.parent} holds {parent.content}; `hdc` takes images or levels")
         return replace(parent, content="hypervectors")

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from batchmill.config.fields import Integer, Name, Real, choices
-from batchmill.config.spec import Derived, Outline
+from batchmill.config.spec import IMAGES_OR_FEATURES, Derived, Outline
 from batchmill.errors import BatchmillError
 
 Bound = Annotated[Real, Field(ge=-1e38, le=1e38)]  # levels are computed in float32
@@ -30,11 +30,12 @@ class Quantize(Derived):
         return parameters
 
     def outline(self, parent: Outline) -> Outline:
-        if parent.content not in ("images", "features"):
+        if parent.content not in ("images", "features", IMAGES_OR_FEATURES):
             raise BatchmillError(f"from: {self.parent} holds {parent.content}; `quantize` takes images or features")
-        if self.range is None and self.fit_on not in parent.parts:
+        if self.range is None and parent.parts and self.fit_on not in parent.parts:
+            advice = ". To keep test rows out of the fit, put a `split` between them" if len(parent.parts) == 1 else ""
             raise BatchmillError(
-                f"fit_on: {self.parent} has no part {self.fit_on!r}; {choices(self.fit_on, parent.parts)}"
+                f"fit_on: {self.parent} has no part {self.fit_on!r}; {choices(self.fit_on, parent.parts)}{advice}"
             )
         if self.range and parent.content == "images" and self.range[1] <= 1:
             raise BatchmillError(

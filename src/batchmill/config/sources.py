@@ -1,6 +1,7 @@
 """Config of the kinds that read raw files."""
 
 import re
+from collections import Counter
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, ClassVar, Literal, Self
 from urllib.parse import unquote, urlsplit
@@ -25,9 +26,12 @@ def _checksum(value: Any) -> str:
 
 
 def _distinct(names: list[str]) -> list[str]:
-    if repeated := sorted({name for name in names if names.count(name) > 1}):
+    if repeated := sorted(name for name, count in Counter(names).items() if count > 1):
         raise ValueError(f"names {', '.join(repeated)} more than once")
     return names
+
+
+ClassNames = Annotated[list[Text], Field(min_length=1), AfterValidator(_distinct)]
 
 
 class Download(Model):
@@ -69,7 +73,7 @@ class Source(Root):
 class Idx(Source):
     CONTENT: ClassVar[str] = "images"
     kind: Literal["idx"] = "idx"
-    classes: Annotated[list[Text], Field(min_length=1), AfterValidator(_distinct)] | None = None
+    classes: ClassNames | None = None
 
 
 class Cifar(Source):

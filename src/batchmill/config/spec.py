@@ -1,14 +1,16 @@
 """What every kind of data set can say about itself before anything is built."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from pydantic import Field
 
 from batchmill.config.fields import Model, Name
 
 PACKAGE_PREFIX = "package:"
+IMAGES_OR_FEATURES = "images or features"  # the content of a source whose files decide which
 
 
 @dataclass(frozen=True)
@@ -16,8 +18,13 @@ class Outline:
     """What a data set will hold: enough to check the data sets below it."""
 
     content: str  # images, features, levels, hypervectors, cells, predictor or graphs
-    parts: tuple[str, ...]
+    parts: tuple[str, ...]  # empty if the files decide
     fitted: bool = False
+
+    @classmethod
+    def of(cls, manifest: Mapping[str, Any]) -> Self:
+        """What an artifact does hold. A job checks against it what only the files could tell."""
+        return cls(manifest["content"], tuple(manifest["parts"]))
 
 
 class Spec(Model):

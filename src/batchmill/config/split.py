@@ -8,12 +8,11 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from batchmill.config.fields import ClassRef, Integer, Model, Name, Real, Seed, Text, choices
-from batchmill.config.spec import Derived, Outline
+from batchmill.config.part_names import WHOLE, in_usual_order
+from batchmill.config.spec import IMAGES_OR_FEATURES, Derived, Outline
 from batchmill.errors import BatchmillError
 
 Classes = Annotated[list[ClassRef], Field(min_length=1)]
-
-_USUAL_ORDER = {"train": 0, "val": 1, "test": 2}
 
 
 class Part(Model):
@@ -46,13 +45,15 @@ class Split(Derived):
     kind: Literal["split"] = "split"
     seed: Seed = 0
     stratify: bool = True
+    keep_groups: bool | None = None  # by default, if the user named the groups in the source
+    drop_duplicates: bool = False
     groups: Annotated[dict[Text, Classes], Field(min_length=1)] | None = None
     parts: dict[Name, Part] = Field(min_length=1)
 
     @field_validator("parts")
     @classmethod
     def _fixed_order(cls, parts: dict[str, Part]) -> dict[str, Part]:
-        return {name: parts[name] for name in sorted(parts, key=lambda n: (_USUAL_ORDER.get(n, 3), n))}
+        return in_usual_order(parts)
 
     def stratifies(self, part: Part) -> bool:
         return self.stratify if part.stratify is None else part.stratify
@@ -61,7 +62,7 @@ class Split(Derived):
         """The parts, in the order of their names, under the part of the parent that each draws from."""
         drawing: dict[str, dict[str, Part]] = {}
         for name, part in sorted(self.parts.items()):
-            source = part.source or (name if name in available else "train")
+            source = part.source or next((usual for usual in (name, "train", WHOLE) if usual in available), "train")
             if source not in available:
                 raise BatchmillError(
                     f"parts.{name}.from: {self.parent} has no part {source!r}; {choices(source, available)}"
@@ -70,14 +71,14 @@ class Split(Derived):
         return drawing
 
     def outline(self, parent: Outline) -> Outline:
-        if parent.content not in ("images", "features", "levels", "hypervectors"):
+        if parent.content not in ("images", "features", IMAGES_OR_FEATURES, "levels", "hypervectors"):
             raise BatchmillError(f"from: {self.parent} holds {parent.content}; `split` takes rows that have a class")
         if parent.fitted:
             raise BatchmillError(
                 f"from: {self.parent} holds values that were fitted on some of its rows, so splitting it would "
                 "leak them into the new parts; split first and fit below the split, or give `quantize` a `range`"
             )
-        for source, parts in self.by_source(parent.parts).items():
+        for source, parts in self.by_source(parent.parts).items() if parent.parts else ():
             for (first, a), (second, b) in combinations(parts.items(), 2):
                 if clash := self._clash(a, b):
                     raise BatchmillError(f"parts.{second}: it and {first} both draw from {source} and {clash}")

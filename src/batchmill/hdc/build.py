@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from batchmill.config.hdc import MAX_DIM, Hdc
+from batchmill.config.spec import Outline
 from batchmill.errors import BatchmillError
 from batchmill.hdc.encoding import ITEM_MEMORY, POSITION_KEYS, Encoder, channels_and_positions
 from batchmill.hdc.memory import linear_keys, linear_memory, read_memory, rff_memory
@@ -17,6 +18,7 @@ from batchmill.store.writer import Stream, create, derived
 
 def build_hdc(spec: Hdc, parent_path: Path, output: Path, threads: int = 1) -> None:
     parent = Artifact(parent_path)
+    spec.outline(Outline.of(parent.manifest))
     shape = parent.array(f"{parent.parts[0]}/x").shape[1:]
     _, positions = channels_and_positions(shape)
     levels = 2 ** parent.manifest["quantizer"]["bits"] if "quantizer" in parent.manifest else 256

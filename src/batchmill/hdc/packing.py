@@ -1,10 +1,15 @@
 """How hypervectors are stored: 1, 4 or 8 bits an element, the first element in the lowest bits."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from numpy.typing import NDArray
 
 from batchmill.kernels import simd
 from batchmill.kernels.jit import kernel
+
+if TYPE_CHECKING:
+    import torch
 
 Bytes = NDArray[np.uint8]
 Floats = NDArray[np.float32]
@@ -34,6 +39,16 @@ class Packing:
             _unpack_nibbles(packed, rows, out)
         else:
             _unpack_bytes(packed, rows, out)
+
+    def unpack_on_device(self, packed: "torch.Tensor") -> "torch.Tensor":
+        """The same for rows that were moved while small: each byte looks up its elements in a table."""
+        import torch
+
+        every_byte = np.arange(256, dtype=np.uint8)[:, None]
+        every_byte.flags.writeable = False  # as in an artifact, so that the loader's compiled kernel serves
+        table = np.empty((256, 8 // self._bits), np.float32)
+        self.unpack(every_byte, np.arange(256), table)
+        return torch.from_numpy(table).to(packed.device)[packed.int()].flatten(1)[:, : self.width].contiguous()
 
 
 @kernel

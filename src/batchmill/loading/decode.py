@@ -21,11 +21,15 @@ def decoder(manifest: Manifest, x: NDArray[Any], moments: Moments | None) -> Dec
     return _DECODERS[manifest["content"]](manifest, x, moments)
 
 
+def pixel_values(channels: int, moments: Moments | None) -> Floats:
+    """What each of the 256 bytes becomes in each channel, computed as torchvision does."""
+    values = np.tile(np.arange(256, dtype=np.float32) / np.float32(255), (channels, 1))
+    return (values - moments[0][:, None]) / moments[1][:, None] if moments else values
+
+
 def _images(manifest: Manifest, x: NDArray[np.uint8], moments: Moments | None) -> Decode:
     pool, channels = BufferPool(), x.reshape(*x.shape[:2], -1)
-    values = np.tile(np.arange(256, dtype=np.float32) / np.float32(255), (x.shape[1], 1))
-    if moments:
-        values = (values - moments[0][:, None]) / moments[1][:, None]
+    values = pixel_values(x.shape[1], moments)
 
     def decode(rows: Indices) -> Floats:
         out = pool.take((len(rows), *x.shape[1:]))

@@ -1,6 +1,7 @@
 """The mean and deviation that `normalize=` asks for."""
 
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,6 +12,8 @@ from batchmill.store.reader import Artifact
 
 Normalize = bool | tuple[ArrayLike, ArrayLike]
 Moments = tuple[NDArray[np.float32], NDArray[np.float32]]
+
+_FITTED: WeakKeyDictionary[Artifact, tuple[Any, Any]] = WeakKeyDictionary()  # all parts share one pass
 
 
 def moments(artifact: Artifact, normalize: Normalize | None) -> Moments | None:
@@ -24,7 +27,9 @@ def moments(artifact: Artifact, normalize: Normalize | None) -> Moments | None:
     if normalize is True:
         if "train" not in artifact.parts:
             raise BatchmillError(f"normalize=True needs a part `train`, which {artifact.path} lacks; pass (mean, std)")
-        mean, deviation = _of_images(artifact) if content == "images" else _of_features(artifact)
+        if artifact not in _FITTED:
+            _FITTED[artifact] = _of_images(artifact) if content == "images" else _of_features(artifact)
+        mean, deviation = _FITTED[artifact]
         normalize = mean, np.where(deviation == 0, 1, deviation)
     try:
         mean, deviation = (np.broadcast_to(np.asarray(side, np.float32), count).copy() for side in normalize)

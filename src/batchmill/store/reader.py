@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from batchmill.errors import BatchmillError
 from batchmill.store.format import BLOCK_BYTES, FORMAT_VERSION, MANIFEST_ATTRIBUTE, Manifest, digest_of, dtype_name
+from batchmill.store.seal import seal_holds
 
 StrPath = str | os.PathLike[str]
 
@@ -29,7 +30,11 @@ class Artifact:
         self.path = Path(path)
         self._absolute = self.path.absolute()
         with self.path.open("rb") as file:  # opened once, so the manifest and the map are of the same file
+            if (sealed := seal_holds(file)) is False:  # HDF5 is not safe on damaged structures
+                raise BatchmillError(f"{path} is damaged: its checksum does not match; delete it and build it again")
             self.manifest, self._offsets = _read_layout(file, self.path)
+            if not sealed:
+                raise BatchmillError(f"{path} is damaged: it was cut short or edited; delete it and build it again")
             self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         if digest not in (None, self.manifest["digest"]):
             raise BatchmillError(f"{path} was rebuilt with other contents while in use; open it again")
@@ -68,9 +73,13 @@ class Artifact:
 
     def blocks(self, part: str, output_row_bytes: int = 0) -> Iterator[NDArray[Any]]:
         """A part's rows, a few MB at a time, or fewer if each row will grow to `output_row_bytes`."""
-        x = self.array(f"{part}/x")
+        return self.slices(f"{part}/x", output_row_bytes)
+
+    def slices(self, name: str, output_row_bytes: int = 0) -> Iterator[NDArray[Any]]:
+        """The same for any array."""
+        x = np.atleast_1d(self.array(name))
         row_bytes = math.prod(x.shape[1:]) * x.itemsize
-        step = max(1, BLOCK_BYTES // max(row_bytes, output_row_bytes))
+        step = max(1, BLOCK_BYTES // max(1, row_bytes, output_row_bytes))
         for start in range(0, len(x), step):
             yield x[start : start + step]
             self._map.madvise(mmap.MADV_DONTNEED)  # or every page passed would count as this job's memory

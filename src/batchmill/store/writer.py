@@ -26,8 +26,9 @@ from batchmill.store.format import (
     dtype_name,
     to_json,
 )
+from batchmill.store.seal import Extent, append_seal
 
-_INHERITED = ("credit", "content", "classes", "quantizer", "encoder")
+_INHERITED = ("credit", "content", "classes", "features", "grouped_by", "quantizer", "encoder")
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ class Writer:
     def __init__(self, file: h5py.File, path: Path, manifest: Manifest) -> None:
         self._file = file
         self._path = path
+        self.extents: list[Extent] = []
         self.manifest: Manifest = {"format_version": FORMAT_VERSION, **manifest, "parts": {}, "arrays": {}}
 
     def describe(self, part: str, rows: int, **facts: Any) -> None:
@@ -102,6 +104,8 @@ class Writer:
             row += len(block)
         if row != stream.shape[0]:
             raise RuntimeError(f"{name} got {row} of its {stream.shape[0]} rows")
+        if needed:
+            self.extents.append((stored.id.get_offset(), needed))
         self.manifest["arrays"][name] = {
             "dtype": dtype_name(dtype),
             "shape": list(stream.shape),
@@ -119,6 +123,8 @@ def create(path: Path, manifest: Manifest) -> Iterator[Writer]:
             writer = Writer(file, path, manifest)
             yield writer
             file.attrs[MANIFEST_ATTRIBUTE] = to_json({**writer.manifest, "digest": digest_of(writer.manifest)})
+        with draft.open("r+b") as finished:
+            append_seal(finished, writer.extents)
         publish(draft, path)
 
 

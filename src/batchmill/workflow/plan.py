@@ -10,29 +10,23 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import yaml
-
-from batchmill.config.catalogue import load_config
 from batchmill.config.sources import Download, Source
 from batchmill.config.spec import Derived
 from batchmill.errors import BatchmillError
 from batchmill.sources.layouts import LAYOUTS
 from batchmill.workflow.fingerprints import code_fingerprint, file_fingerprint
+from batchmill.workflow.project import Project
 
 
-class Plan:
-    """The user's config, laid over the `config.yaml` in the workflow's folder."""
-
+class Plan(Project):
     def __init__(self, workflow: str, user_config: Mapping[str, Any]) -> None:
+        super().__init__(workflow, user_config)
         self._scripts = Path(workflow, "workflow_scripts").absolute()
-        self.config = load_config(_read_yaml(Path(workflow, "config.yaml")), user_config)
-        self.datasets = self.config.datasets
-        self.results = os.path.normpath(os.path.expanduser(self.config.results))
         self._code_fingerprint = cache(code_fingerprint)
         self._raw_files = cache(self._find_raw_files)
         for name in {name for target in self.config.build for name in self.config.lineage(target)}:
             self._check_local_paths(name)
-        self.targets = [self._artifact(name) for name in self.config.build]
+        self.targets = [self.artifact(name) for name in self.config.build]
         self.log = f"{self.results}/logs/{{name}}.log"
         # Snakemake deletes a job's output before it starts, so a download's output is only a link to the file.
         self.download_link = f"{self.results}/.downloads/{{checksum,[0-9a-f]+}}/{{file,[^/]+}}"
@@ -41,12 +35,12 @@ class Plan:
     def artifacts(self, kind: str) -> str:
         """The output pattern that matches the data sets of one kind."""
         names = [re.escape(name) for name, spec in self.datasets.items() if spec.kind == kind]
-        return self._artifact(f"{{name,{'|'.join(names) or '(?!)'}}}")
+        return self.artifact(f"{{name,{'|'.join(names) or '(?!)'}}}")
 
     def parent(self, wildcards: Any) -> str:
         spec = self.datasets[wildcards.name]
         assert isinstance(spec, Derived)
-        return self._artifact(spec.parent)
+        return self.artifact(spec.parent)
 
     def raw_files(self, wildcards: Any) -> list[str]:
         """The local or downloaded files that a data set reads."""
@@ -86,9 +80,6 @@ class Plan:
         path = self._scripts / f"{script}.py"  # -P, so that a script cannot shadow a library of its name
         return shlex.join([sys.executable, "-P", str(path), "--name", name, "--spec", json.dumps(spec)])
 
-    def _artifact(self, name: str) -> str:
-        return os.path.normpath(os.path.join(self.results, f"{name}.h5"))
-
     def _find_raw_files(self, name: str) -> list[Path]:
         spec = self.datasets[name]
         paths = list(spec.local_paths().values())
@@ -99,11 +90,3 @@ class Plan:
             if not path.exists():
                 start = "" if path.is_absolute() else f" (relative paths start at {Path.cwd()})"
                 raise BatchmillError(f"datasets.{name}.{key}: {path} does not exist{start}")
-
-
-def _read_yaml(path: Path) -> Any:
-    try:
-        with path.open("rb") as file:
-            return yaml.safe_load(file)
-    except yaml.YAMLError as error:
-        raise BatchmillError(f"{path} is not valid YAML: {error}") from None

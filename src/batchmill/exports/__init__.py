@@ -1,0 +1,1 @@
+"""`batchmill export`: artifacts as the files that existing training code reads."""
