@@ -21,6 +21,13 @@ datasets:
   demo-levels: {kind: quantize, from: demo-split}
   demo-hdc: {kind: hdc, from: demo-levels, encoder: rff-gvsa}
 
+  # Another: the 2,532 true NAS-Bench-101 cells with up to 5 vertices. Their metrics are made up.
+  demo-nb101-synthetic:
+    kind: nasbench101
+    synthetic: {vertices: 5}
+    credit: Synthetic, made-up metrics for the smallest cells of the NAS-Bench-101 search space
+  demo-predictor-synthetic: {kind: predictor, from: demo-nb101-synthetic, parts: {train: {size: 172}, test: {}}}
+
   # Sources. To use a local copy, patch one: `mnist: {path: /data/mnist}`.
   mnist:
     kind: idx
@@ -83,6 +90,30 @@ datasets:
       - urls:
           - https://archive.ics.uci.edu/static/public/240/human+activity+recognition+using+smartphones.zip
         sha256: c00b803081a5c797cd5e4b83700a9810b38d53d9d84e01917e090e1fdbc81031
+  nb101:
+    kind: nasbench101
+    credit: &nb101-credit NAS-Bench-101 by Ying, Klein, Real, Christiansen, Murphy and Hutter
+    download:
+      - urls:
+          - https://storage.googleapis.com/nasbench/nasbench_full.tfrecord
+        sha256: 3d64db8180fb1b0207212f9032205064312b6907a3bbc81eabea10db2f5c7e9c
+  nb101-only108:
+    kind: nasbench101
+    credit: *nb101-credit
+    download:
+      - urls:
+          - https://storage.googleapis.com/nasbench/nasbench_only108.tfrecord
+        sha256: 4c39c3936e36a85269881d659e44e61a245babcb72cb374eacacf75d0e5f4fd1
+
+  # The set-up of neuralpredictor.pytorch, after Wen et al., arXiv 1912.00848. Its parts overlap.
+  nb101-published:
+    kind: predictor
+    from: nb101
+    parts: published
+    mean: 0.908192
+    std: 0.023961
+    diverged: mean
+    same_run: false
 
   # Class-balanced samples.
   mnist-balanced:

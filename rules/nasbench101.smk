@@ -1,1 +1,32 @@
-#
+# In: a NAS-Bench-101 TFRecord or nasbench.hdf5, which may be a synthetic one. Out: an artifact with the table of cells.
+
+from batchmill.nasbench101.wiring import Wiring
+
+nasbench101 = Wiring(plan, str(workflow.current_basedir.join("..")))
+
+
+rule nasbench101:
+    input:
+        file=nasbench101.raw_files,
+    output:
+        artifact=plan.artifacts("nasbench101"),
+    log:
+        plan.log,
+    threads: 2
+    params:
+        command=plan.command,
+        fingerprint=plan.fingerprint,
+    shell:
+        "{params.command} --input {input.file:q} --output {output.artifact:q} --threads {threads} --log {log:q}"
+
+
+rule nasbench101_synthetic:
+    output:
+        file=nasbench101.synthetic_file,
+    log:
+        nasbench101.synthetic_log,
+    params:
+        command=nasbench101.synthetic_command,
+        fingerprint=nasbench101.synthetic_fingerprint,
+    shell:
+        "{params.command} --output {output.file:q} --log {log:q}"

@@ -1,0 +1,1 @@
+"""Training rows for a model that predicts a cell's accuracy."""
