@@ -28,6 +28,14 @@ datasets:
     credit: Synthetic, made-up metrics for the smallest cells of the NAS-Bench-101 search space
   demo-predictor-synthetic: {kind: predictor, from: demo-nb101-synthetic, parts: {train: {size: 172}, test: {}}}
 
+  # Another: strong branching on small random set-cover instances, solved on the spot.
+  demo-milp:
+    kind: milp
+    problem: {family: setcover, rows: 150, columns: 300, density: 0.1}
+    root_cuts: false
+    shard_size: 100
+    parts: {train: {size: 200}, test: {size: 50}}
+
   # Sources. To use a local copy, patch one: `mnist: {path: /data/mnist}`.
   mnist:
     kind: idx
@@ -164,3 +172,25 @@ datasets:
   ucihar-rff-hdc: {kind: hdc, from: ucihar-levels, encoder: rff-hdc, seed: 43}
   ucihar-rff-gvsa: {kind: hdc, from: ucihar-levels, encoder: rff-gvsa, seed: 43}
   ucihar-linear-hdc: {kind: hdc, from: ucihar-levels, encoder: linear-hdc, seed: 43}
+
+  # The set-ups of Gupta et al., arXiv 2006.15212. Each takes days of one core; see docs/branching.md.
+  hybrid-setcover:
+    kind: milp
+    problem: {family: setcover, rows: 500, columns: 1000, density: 0.05}
+    shard_size: 1000
+    parts: &hybrid-parts {train: {size: 150000}, val: {size: 30000}, test: {size: 30000}}
+  hybrid-cauctions:
+    kind: milp
+    problem: {family: cauctions, items: 100, bids: 500}
+    shard_size: 1000
+    parts: *hybrid-parts
+  hybrid-facilities:
+    kind: milp
+    problem: {family: facilities, customers: 100, facilities: 100, ratio: 5}
+    shard_size: 1000
+    parts: *hybrid-parts
+  hybrid-indset:
+    kind: milp
+    problem: {family: indset, nodes: 750, affinity: 4}
+    shard_size: 1000
+    parts: *hybrid-parts

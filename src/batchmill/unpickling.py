@@ -27,6 +27,13 @@ class _Array(np.ndarray[Any, Any]):
         super().__setstate__((version, shape, dtype.dtype, fortran, data))
 
 
+class EcoleObject:
+    """Stands in for an observation of Ecole's, or its sparse matrix."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.fields = state
+
+
 def _reconstruct(*_: Any) -> _Array:
     return np.empty(0).view(_Array)
 
@@ -50,6 +57,8 @@ _ALLOWED: dict[tuple[str, str], Any] = {
     ("numpy.core.multiarray", "scalar"): _scalar,
     ("numpy.core.numeric", "_frombuffer"): _frombuffer,
     ("_codecs", "encode"): _encode,
+    ("ecole.core.observation", "NodeBipartiteObs"): EcoleObject,
+    ("ecole.core.observation", "coo_matrix"): EcoleObject,
 }
 
 

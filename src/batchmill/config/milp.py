@@ -6,9 +6,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, SerializeAsAny, field_validator, model_validator
 
-from batchmill.config.branching import part_order
 from batchmill.config.fields import Integer, Model, Name, Real, Seed, Text, choices
+from batchmill.config.part_names import in_usual_order
 from batchmill.config.spec import Outline, Root, local_path
+
+# Raise this with any change that gives an instance other samples, or packs them in another way. Solved instances
+# are kept by it, not by a hash of the code, so that an edit which changes nothing costs nobody hours of solving.
+GENERATOR_VERSION = 1
+SHARD_FOLDER = "shards"  # beside the artifacts
 
 Count = Annotated[Integer, Field(ge=1)]
 
@@ -113,14 +118,14 @@ class Milp(Solving, Origin, Root):
     kind: Literal["milp"] = "milp"
     seed: Seed = 0
     parts: dict[Name, MilpPart] = Field(min_length=1)
-    shard_size: Count | None = None
+    shard_size: Count = 250
     patience: Count = 200
     credit: str | None = None
 
     @field_validator("parts")
     @classmethod
     def _fixed_order(cls, parts: dict[str, MilpPart]) -> dict[str, MilpPart]:
-        return {name: parts[name] for name in sorted(parts, key=part_order)}
+        return in_usual_order(parts)
 
     @model_validator(mode="after")
     def _has_instances(self) -> Self:
@@ -135,6 +140,11 @@ class Milp(Solving, Origin, Root):
 
     def solving(self) -> Solving:
         return Solving(**{key: getattr(self, key) for key in Solving.model_fields})
+
+    def shards(self, part: str) -> list[int]:
+        """How many samples each of a part's jobs makes."""
+        size = self.parts[part].size
+        return [min(self.shard_size, size - start) for start in range(0, size, self.shard_size)]
 
     def folders(self) -> dict[str, Path]:
         """The folder of each part that takes its instances from files."""

@@ -1,0 +1,1 @@
+"""The `branching` kind: import the samples that other programs wrote."""

@@ -1,0 +1,1 @@
+"""Branching samples: what one holds, how they are packed, and how they become batches."""

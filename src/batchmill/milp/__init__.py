@@ -1,0 +1,1 @@
+"""The `milp` kind: make branching samples with SCIP."""
