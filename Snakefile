@@ -2,23 +2,36 @@
 
 import sys
 
+from snakemake.settings.types import DeploymentMethod
 from snakemake.utils import min_version
 
 from batchmill.errors import BatchmillError
+from batchmill.report.directive import caption
+from batchmill.workflow.cluster import keep_commas, scaled
 from batchmill.workflow.plan import Plan
+from batchmill.workflow.trials import Trials
 
 min_version("9.0")
 
+keep_commas(workflow, sys.argv)
+in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+
 try:
-    plan = Plan(str(workflow.current_basedir), config)
+    plan = Plan(str(workflow.current_basedir), config, sys.argv, in_conda)
 except BatchmillError as error:
     sys.exit(f"Error in the config:\n{error}")
+
+trials = Trials(plan)
+
+
+report: caption(plan, trials)
 
 
 rule all:
     default_target: True
     input:
         plan.targets,
+        trials.targets,
 
 
 include: "rules/download.smk"
@@ -30,3 +43,5 @@ include: "rules/nasbench101.smk"
 include: "rules/predictor.smk"
 include: "rules/branching.smk"
 include: "rules/milp.smk"
+include: "rules/evaluate.smk"
+include: "rules/lock.smk"

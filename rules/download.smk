@@ -7,6 +7,12 @@ rule download:
     log:
         plan.download_log,
     localrule: True
+    conda:
+        plan.environment
+    threads: 1
+    resources:
+        mem_mb=scaled(lambda w, gb: 300),
+        runtime=scaled(lambda w, gb: 120),
     params:
         command=plan.download_command,
     shell:

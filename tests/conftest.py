@@ -57,6 +57,15 @@ def snakemake():
 
 
 @pytest.fixture(scope="session")
+def cli():
+    def run(*arguments, **options):
+        command = [Path(sys.executable).with_name("batchmill"), *arguments]
+        return subprocess.run(command, capture_output=True, text=True, **options)
+
+    return run
+
+
+@pytest.fixture(scope="session")
 def demo(snakemake, tmp_path_factory):
     """The results of the default build."""
     work = tmp_path_factory.mktemp("demo")

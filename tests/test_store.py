@@ -11,6 +11,7 @@ from samples import pixels, stored, write_source
 import batchmill
 from batchmill import BatchmillError
 from batchmill.store.reader import Artifact
+from batchmill.store.verifying import verify
 from batchmill.store.writer import Stream, create
 
 
@@ -91,3 +92,12 @@ def test_a_foreign_or_edited_file_is_refused(path, change, message):
             file.attrs["manifest"] = json.dumps(manifest | change)
     with pytest.raises(BatchmillError, match=message):
         Artifact(path)
+
+
+def test_verify_finds_a_flipped_bit_in_any_byte(path):
+    whole = path.read_bytes()
+    assert verify(path) == batchmill.manifest(path)["digest"]
+    for place in range(len(whole)):
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 1 << place % 8]) + whole[place + 1 :])
+        with pytest.raises(BatchmillError, match="is damaged"):
+            verify(path)

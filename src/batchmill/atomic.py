@@ -36,6 +36,12 @@ def publish(draft: Path, target: Path) -> None:
     draft.replace(target)
 
 
+def write_text(target: Path, text: str) -> None:
+    with drafting(target) as draft:
+        draft.write_text(text, "utf-8")
+        publish(draft, target)
+
+
 def _names(path: Path, descriptor: int) -> bool:
     try:
         return os.path.samestat(path.stat(), os.fstat(descriptor))

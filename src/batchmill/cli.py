@@ -95,9 +95,8 @@ def _verify(files: list[Path]) -> None:
 
 def _lock(configfile: list[Path], directory: Path) -> None:
     """record the digests of what is built in batchmill.lock, which later builds must match"""
-    from batchmill.lock import write_lock
+    from batchmill.lock import LOCK_FILE, write_lock
     from batchmill.store.reader import manifest
-    from batchmill.workflow.project import LOCK_FILE
 
     results = Path(_project(configfile, directory).results)
     manifests = {file.stem: manifest(file) for file in results.glob("*.h5")}

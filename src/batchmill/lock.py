@@ -5,11 +5,14 @@ import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from batchmill.atomic import drafting, publish
+from batchmill.atomic import write_text
 from batchmill.errors import BatchmillError
-from batchmill.store.format import Manifest
+
+Manifest = Mapping[str, Any]
+
+LOCK_FILE = Path("batchmill.lock")
 
 _HEADER = "# Written by `batchmill lock`. A build fails if one of these data sets comes out differently.\n"
 _LINE = re.compile(r"(\S+)\s+digest=([0-9a-f]{64})\s+parameters=([0-9a-f]{16})\s+input=([0-9a-f]{16})")
@@ -46,9 +49,7 @@ def write_lock(file: Path, manifests: Mapping[str, Manifest]) -> None:
     """Record these data sets, and keep the lines of others."""
     entries = read_lock(file) | {name: Entry.of(manifest) for name, manifest in manifests.items()}
     lines = [f"{name} digest={e.digest} parameters={e.parameters} input={e.input}\n" for name, e in entries.items()]
-    with drafting(file) as draft:
-        draft.write_text(_HEADER + "".join(sorted(lines)), "utf-8")
-        publish(draft, file)
+    write_text(file, _HEADER + "".join(sorted(lines)))
 
 
 def check_lock(file: Path, manifests: Mapping[str, Manifest]) -> None:

@@ -2,8 +2,8 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -19,13 +19,29 @@ from pydantic_core import PydanticCustomError
 
 from batchmill.errors import BatchmillError
 
+MAX_NAME = 200
+
 
 def choices(wrong: object, allowed: Iterable[str]) -> str:
     """The end of a message about a name that does not exist."""
     allowed = list(allowed)
     close = difflib.get_close_matches(str(wrong), allowed, n=1)
-    listed = ", ".join(allowed[:60]) + (", ..." if len(allowed) > 60 else "")
-    return (f"did you mean {close[0]!r}? " if close else "") + f"allowed: {listed}"
+    shown = ", ".join(allowed[:60]) + (", ..." if len(allowed) > 60 else "")
+    return (f"did you mean {close[0]!r}? " if close else "") + f"allowed: {shown}"
+
+
+@contextmanager
+def at_key(path: str) -> Iterator[None]:
+    """Put the path of a section before errors that start with one of its keys."""
+    try:
+        yield
+    except BatchmillError as error:
+        raise BatchmillError(f"{path}.{error}") from None
+
+
+def listed(value: Any) -> Any:
+    """One value stands for a list of it."""
+    return value if isinstance(value, list | tuple) else [value]
 
 
 def _number(value: Any) -> Any:
@@ -44,9 +60,10 @@ def _number_or_text(value: Any) -> int | str:
 
 
 def _file_name(value: str) -> str:
-    if not re.fullmatch(r"[^\W_][\w.+-]{0,199}", value):
+    if not re.fullmatch(r"[^\W_][\w.+@=,-]*", value) or len(value.encode()) > MAX_NAME:
         raise ValueError(
-            f"the name {value!r} must start with a letter or digit, and hold at most 200 of those and . _ + -"
+            f"the name {value!r} must start with a letter or digit, and hold only those and . _ + - @ = , "
+            f"in at most {MAX_NAME} bytes"
         )
     return value
 

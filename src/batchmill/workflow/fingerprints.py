@@ -35,7 +35,8 @@ def code_fingerprint(script: Path) -> str:
 def file_fingerprint(file: Path) -> str:
     """Snakemake alone would miss a file that was replaced by an older one, as `mv` and `unzip` can do."""
     if file.is_dir():
-        return hashlib.sha256(os.fsencode("\0".join(sorted(_listing(str(file), "", set()))))).hexdigest()[:16]
+        listing = sorted(f"{name} {status.st_size}@{status.st_mtime_ns}" for name, status in files_below(str(file)))
+        return hashlib.sha256(os.fsencode("\0".join(listing))).hexdigest()[:16]
     if not file.is_file():
         return "missing"
     status = file.stat()
@@ -44,15 +45,16 @@ def file_fingerprint(file: Path) -> str:
     return f"{status.st_size}@{status.st_mtime_ns}"
 
 
-def _listing(folder: str, prefix: str, above: set[str]) -> Iterator[str]:
-    """The name, size and date of each file that is not hidden. Links are followed, but not in a circle."""
+def files_below(
+    folder: str, prefix: str = "", above: frozenset[str] = frozenset()
+) -> Iterator[tuple[str, os.stat_result]]:
+    """The name and status of each file that is not hidden. Links are followed, but not in a circle."""
     above = above | {os.path.realpath(folder)}
     with os.scandir(folder) as entries:
         for entry in entries:
             if entry.name.startswith("."):
                 continue
             if entry.is_file():
-                status = entry.stat()
-                yield f"{prefix}{entry.name} {status.st_size}@{status.st_mtime_ns}"
+                yield prefix + entry.name, entry.stat()
             elif entry.is_dir() and os.access(entry, os.R_OK | os.X_OK) and os.path.realpath(entry) not in above:
-                yield from _listing(entry.path, f"{prefix}{entry.name}/", above)
+                yield from files_below(entry.path, f"{prefix}{entry.name}/", above)

@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from batchmill.errors import BatchmillError
+from batchmill.lock import LOCK_FILE, check_lock
 
 log = logging.getLogger("batchmill")
 
 
 @dataclass(frozen=True)
 class Job:
-    name: str  # of the data set
+    name: str  # of the data set; empty for a job that serves several
     spec: dict[str, Any]
     input: list[Path]
     output: Path
@@ -40,13 +41,21 @@ def run(main: Callable[[Job], None]) -> None:
     )
     log.setLevel(logging.INFO)
     job = Job(**arguments)
+    where = f" in datasets.{job.name}" if job.name else ""
     try:
         main(job)
+        if job.output.name == f"{job.name}.h5" and LOCK_FILE.exists():
+            from batchmill.store.reader import manifest
+
+            check_lock(LOCK_FILE, {job.name: manifest(job.output)})
     except (BatchmillError, OSError) as error:
-        log.error("Error in datasets.%s: %s", job.name, error)
+        log.error("Error%s: %s", where, error)
+        sys.exit(1)
+    except MemoryError as error:
+        log.error("Error%s: out of memory. %s", where, error)
         sys.exit(1)
     except Exception:
-        log.exception("datasets.%s failed on a fault in batchmill", job.name)
+        log.exception("A fault in batchmill stopped the job%s", where)
         sys.exit(1)
     log.info("Wrote %s", job.output)
     gc.freeze()  # the collection at exit would go through all of numba's objects

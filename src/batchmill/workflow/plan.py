@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,20 +13,30 @@ from typing import Any
 from batchmill.config.sources import Download, Source
 from batchmill.config.spec import Derived
 from batchmill.errors import BatchmillError
+from batchmill.lock import LOCK_FILE
 from batchmill.sources.layouts import LAYOUTS
 from batchmill.workflow.fingerprints import code_fingerprint, file_fingerprint
 from batchmill.workflow.project import Project
 
 
 class Plan(Project):
-    def __init__(self, workflow: str, user_config: Mapping[str, Any]) -> None:
+    """`arguments` is Snakemake's command line. With `conda`, jobs use the Python of their environment."""
+
+    def __init__(
+        self, workflow: str, user_config: Mapping[str, Any], arguments: Collection[str] = (), conda: bool = False
+    ) -> None:
         super().__init__(workflow, user_config)
         self._scripts = Path(workflow, "workflow_scripts").absolute()
+        # -P, so that a script cannot shadow a library of its name
+        self._python = ["python", "-P", str(Path(__file__).with_name("launch.py"))] if conda else [sys.executable, "-P"]
         self._code_fingerprint = cache(code_fingerprint)
         self._raw_files = cache(self._find_raw_files)
-        for name in {name for target in self.config.build for name in self.config.lineage(target)}:
-            self._check_local_paths(name)
-        self.targets = [self.artifact(name) for name in self.config.build]
+        self._file_fingerprint = cache(file_fingerprint)
+        self._wanted = self._checked(arguments)
+        self.environment = str(Path(workflow, "envs", "environment.yaml").absolute())
+        self.lock, self.lock_mark = str(LOCK_FILE), f"{self.results}/.locked"
+        self.lock_log = f"{self.results}/logs/lock/check.log"
+        self.targets = [self.artifact(name) for name in self.config.build] + [self.lock_mark] * LOCK_FILE.exists()
         self.log = f"{self.results}/logs/{{name}}.log"
         # Snakemake deletes a job's output before it starts, so a download's output is only a link to the file.
         self.download_link = f"{self.results}/.downloads/{{checksum,[0-9a-f]+}}/{{file,[^/]+}}"
@@ -52,8 +62,14 @@ class Plan(Project):
     def fingerprint(self, wildcards: Any) -> str:
         """All that decides an artifact, other than its parent."""
         spec = self.datasets[wildcards.name]
-        files = [file_fingerprint(file) for file in self._raw_files(wildcards.name)]
-        return json.dumps([spec.parameters(), self._code_fingerprint(self._scripts / f"{spec.kind}.py"), *files])
+        files = [self._file_fingerprint(file) for file in self._raw_files(wildcards.name)]
+        return json.dumps([spec.parameters(), self.code_fingerprint(spec.kind), *files])
+
+    def code_fingerprint(self, script: str) -> str:
+        return self._code_fingerprint(self._scripts / f"{script}.py")
+
+    def lock_fingerprint(self, wildcards: Any) -> str:
+        return file_fingerprint(LOCK_FILE)
 
     # Snakemake does not track a parameter that depends on `output`. So where Python or a mirror is can change freely.
     def command(self, wildcards: Any, output: Any) -> str:
@@ -69,16 +85,33 @@ class Plan(Project):
             for download in spec.download
             if download.file == f"{wildcards.checksum}/{wildcards.file}"
         }
-        built = {self.config.lineage(name)[-1] for name in self.config.build}
-        names = [name for name in wanting if name in built] or list(wanting)[::-1]
+        names = [name for name in wanting if name in self._wanted] or list(wanting)[::-1]
         urls = list(dict.fromkeys(url for name in names for url in wanting[name].urls))
         download = {"urls": urls, "sha256": wanting[names[0]].sha256}
         folder = os.path.expanduser(self.config.downloads)
         return self.script_command("download", names[0], {"download": download, "folder": folder})
 
+    def plain_command(self, script: str) -> Callable[[Any, Any], str]:
+        """For a job that belongs to no one data set."""
+        return lambda wildcards, output: self.script_command(script, "", {})
+
     def script_command(self, script: str, name: str, spec: Mapping[str, Any]) -> str:
-        path = self._scripts / f"{script}.py"  # -P, so that a script cannot shadow a library of its name
-        return shlex.join([sys.executable, "-P", str(path), "--name", name, "--spec", json.dumps(spec)])
+        path = self._scripts / f"{script}.py"
+        return shlex.join([*self._python, str(path), "--name", name, "--spec", json.dumps(spec)])
+
+    def _checked(self, arguments: Collection[str]) -> set[str]:
+        """The data sets that this run needs, once it is clear that their links fit and their files are there."""
+        names = [Path(target).stem for target in arguments if target.endswith(".h5")]
+        for name in names:
+            if name in self.config.sweeps:
+                raise BatchmillError(f"{name} is a sweep; list it under `build`, or name one of its data sets")
+        names = [name for name in names if name in self.datasets]
+        for name in names:
+            self.config.outline(name)
+        wanted = {above for name in names for above in self.config.lineage(name)} or set(self.config.wanted)
+        for name in sorted(wanted):
+            self._check_local_paths(name)
+        return wanted
 
     def _find_raw_files(self, name: str) -> list[Path]:
         spec = self.datasets[name]

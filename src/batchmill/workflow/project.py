@@ -12,8 +12,6 @@ import yaml
 from batchmill.config.catalogue import load_config
 from batchmill.errors import BatchmillError
 
-LOCK_FILE = Path("batchmill.lock")
-
 
 class Project:
     """The user's config, laid over the `config.yaml` in the workflow's folder."""
