@@ -1,7 +1,15 @@
-# In: raw files, local or downloaded. Out: an artifact with the parts train and test.
-# There is one rule for each source kind: idx, cifar, isolet and ucihar.
+# In: raw files, local or downloaded. Out: an artifact of labelled rows.
+# There is one rule for each source kind, with the most threads that it can use.
 
-for kind in ("idx", "cifar", "isolet", "ucihar"):
+for kind, most_threads in {
+    "idx": 1,
+    "cifar": 1,
+    "isolet": 1,
+    "ucihar": 1,
+    "table": 4,
+    "images": 8,
+    "arrays": 1,
+}.items():
 
     rule:
         name:
@@ -12,8 +20,26 @@ for kind in ("idx", "cifar", "isolet", "ucihar"):
             artifact=plan.artifacts(kind),
         log:
             plan.log,
+        threads: most_threads
         params:
             command=plan.command,
             fingerprint=plan.fingerprint,
         shell:
-            "{params.command} --input {input.files:q} --output {output.artifact:q} --log {log:q}"
+            "{params.command} --input {input.files:q} --output {output.artifact:q} --threads {threads} --log {log:q}"
+
+
+rule torchvision:
+    input:
+        files=plan.raw_files,
+    output:
+        artifact=plan.artifacts("torchvision"),
+    log:
+        plan.log,
+    threads: 8
+    params:
+        command=plan.command,
+        fingerprint=plan.fingerprint,
+        downloads=lambda wildcards, output: plan.config.downloads,  # takes `output`, so that a move reruns nothing
+    shell:
+        "{params.command} --input {params.downloads:q} {input.files:q} --output {output.artifact:q} "
+        "--threads {threads} --log {log:q}"

@@ -5,10 +5,13 @@ import pickle
 import struct
 import tarfile
 import zipfile
+from importlib import import_module
 
 import h5py
 import numpy as np
+from PIL import Image
 
+from batchmill.config.catalogue import KINDS
 from batchmill.store.writer import Stream, create
 
 
@@ -115,3 +118,33 @@ def assert_holds(path, parts):
     for part, (x, y) in parts.items():
         np.testing.assert_array_equal(stored(path, f"{part}/x"), x, strict=True)
         np.testing.assert_array_equal(stored(path, f"{part}/y"), y, strict=True)
+
+
+def build_own(folder, kind, files, path="", threads=2, **settings):
+    """Write `files` under `folder`, and build a table, images or arrays from the `path` among them."""
+    raw = write_files(folder / "raw", files)
+    placed = {key: str(raw / own) for key, own in path.items()} if isinstance(path, dict) else str(raw / path)
+    spec = KINDS[kind].check({"path": placed, **settings})
+    build = getattr(import_module(f"batchmill.{kind}.build"), f"build_{kind}")
+    try:
+        build(spec, list(spec.local_paths().values()), folder / "out.h5", *[threads] * (kind != "arrays"))
+    finally:
+        assert not [file.name for file in folder.glob(".out.h5*")], "scratch files were left"
+    return folder / "out.h5"
+
+
+def image_bytes(image, format="PNG", **options):
+    """A Pillow image, or an array that is height x width, with any channels last."""
+    buffer = io.BytesIO()
+    (Image.fromarray(image) if isinstance(image, np.ndarray) else image).save(buffer, format, **options)
+    return buffer.getvalue()
+
+
+def npy_bytes(array):
+    np.save(buffer := io.BytesIO(), array)
+    return buffer.getvalue()
+
+
+def npz_bytes(**arrays):
+    np.savez_compressed(buffer := io.BytesIO(), **arrays)
+    return buffer.getvalue()

@@ -25,18 +25,23 @@ class Part:
 
 
 def add_parts(artifact: Writer, parts: Mapping[str, Part]) -> None:
-    """Write the parts. Each one's `duplicates` is the number of its rows that another part has too."""
+    """Write the parts. Each one's `duplicates` and `shared_groups` count what another part has too."""
     hashes = {name: bytearray() for name in parts}
     for name, part in parts.items():
         x = replace(part.x, blocks=_hashing(part.x.blocks, hashes[name])) if len(parts) > 1 else part.x
         artifact.add_part(name, x, part.columns)
-        if "group" in part.columns:
-            artifact.manifest["parts"][name]["groups"] = int(np.count_nonzero(np.diff(np.sort(part.columns["group"])))) + 1
+    facts = artifact.manifest["parts"]
+    groups = {name: np.unique(part.columns["group"]) for name, part in parts.items() if "group" in part.columns}
+    for name, own in groups.items():
+        others = np.concatenate([own[:0], *(theirs for other, theirs in groups.items() if other != name)])
+        facts[name] |= {"groups": len(own), "shared_groups": int(np.isin(own, others).sum())}
     if len(parts) > 1:
         for name, first, last in zip(parts, *_holders(list(hashes.values())), strict=True):
-            artifact.manifest["parts"][name]["duplicates"] = count = int(np.count_nonzero(first != last))
+            facts[name]["duplicates"] = count = int(np.count_nonzero(first != last))
             if count:
-                log.warning("%s rows of %s are also in another part; see `drop_duplicates` of `split`", count, name)
+                log.warning(
+                    "Rows of %s that are also in another part: %s. See `drop_duplicates` of `split`", name, count
+                )
 
 
 def seen_earlier(parts: Iterable[Stream]) -> list[NDArray[np.bool_]]:

@@ -14,8 +14,8 @@ def test_writes_the_drawn_rows_under_their_new_labels(script, tmp_path):
     manifest = batchmill.manifest(output)
     assert manifest["classes"] == ["late", "early"]
     assert manifest["parts"] == {
-        "train": {"rows": 22, "class_counts": [6, 16]},
-        "val": {"rows": 8, "class_counts": [4, 4]},
+        "train": {"rows": 22, "class_counts": [6, 16], "duplicates": 0},
+        "val": {"rows": 8, "class_counts": [4, 4], "duplicates": 0},
     }
 
 

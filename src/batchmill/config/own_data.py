@@ -5,7 +5,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, TypeAdapter, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    TypeAdapter,
+    field_validator,
+    model_validator,
+)
 
 from batchmill.config.fields import Integer, Model, Name, Text, choices
 from batchmill.config.part_names import in_usual_order
@@ -109,9 +117,11 @@ class Arrays(OwnFiles):
         """`{train: {x: a.npy}}` is `{x_train: a.npy}`."""
         if not isinstance(section, Mapping) or not isinstance(section.get("path"), Mapping):
             return section
-        flat = {}
+        flat: dict[str, Any] = {}
         for key, value in section["path"].items():
-            flat |= {f"{role}_{key}": file for role, file in value.items()} if isinstance(value, Mapping) else {key: value}
+            flat |= (
+                {f"{role}_{key}": file for role, file in value.items()} if isinstance(value, Mapping) else {key: value}
+            )
         return {**section, "path": flat}
 
     def outline(self) -> Outline:
@@ -141,7 +151,9 @@ class Torchvision(Pixels, Source):
         for known in TORCHVISION_SETS:
             if known.lower() == re.sub("[-_ ]", "", name).lower():
                 return known
-        raise ValueError(f"{name!r} is no classification data set that is read; {choices(name, sorted(TORCHVISION_SETS))}")
+        raise ValueError(
+            f"{name!r} is no classification data set that is read; {choices(name, sorted(TORCHVISION_SETS))}"
+        )
 
     @model_validator(mode="after")
     def _one_location(self) -> Self:

@@ -28,6 +28,8 @@ TORCHVISION_SETS: dict[str, Parts] = {
     },
     "Country211": _splits(train="train", val="valid", test="test"),
     "Omniglot": {"train": {"background": True}, "test": {"background": False}},
-    "OxfordIIITPet": _splits(train="trainval", test="test"),
+    "OxfordIIITPet": {
+        part: {"split": split, "target_types": "category"} for part, split in (("train", "trainval"), ("test", "test"))
+    },
     "Places365": _splits(train="train-standard", val="val"),
 }

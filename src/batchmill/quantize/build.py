@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from batchmill.config.quantize import Quantize
+from batchmill.config.spec import Outline
+from batchmill.duplicates import Part, add_parts
 from batchmill.quantize.levels import Quantizer, refuse_values
 from batchmill.store.reader import Artifact
 from batchmill.store.writer import Stream, create, derived
@@ -15,6 +17,7 @@ from batchmill.store.writer import Stream, create, derived
 
 def build_quantize(spec: Quantize, parent_path: Path, output: Path) -> None:
     parent = Artifact(parent_path)
+    spec.outline(Outline.of(parent.manifest))
     low, high = spec.range or _fit(parent, spec.fit_on)
     settings = {"bits": spec.bits, "input": parent.manifest["content"], "low": low, "high": high}
     quantizer = Quantizer(settings)
@@ -26,11 +29,13 @@ def build_quantize(spec: Quantize, parent_path: Path, output: Path) -> None:
             yield quantizer(block)
 
     manifest = derived(parent.manifest, spec.kind, spec.parameters(), content="levels", quantizer=settings)
+    parts = {
+        part: Part(Stream(parent.array(f"{part}/x").shape, np.uint8, levels(part)), parent.columns(part))
+        for part in parent.parts
+    }
     with create(output, manifest) as artifact:
-        for part in parent.parts:
-            artifact.add_part(
-                part, Stream(parent.array(f"{part}/x").shape, np.uint8, levels(part)), parent.columns(part)
-            )
+        add_parts(artifact, parts)
+        for part in parts:
             artifact.manifest["parts"][part]["clipped"] = clipped[part]
 
 

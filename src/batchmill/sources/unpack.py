@@ -1,29 +1,23 @@
 """Get a source's files out of their archives and compression. All is done in memory; nothing is extracted."""
 
 import io
-import lzma
-import tarfile
-import zipfile
-import zlib
+import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import IO, Any
 
 import ncompress
-from isal import igzip, isal_zlib
+from isal import igzip
 
 from batchmill.errors import BatchmillError
+from batchmill.sources.archives import CHUNK_BYTES, GZIP, members, naming
 from batchmill.sources.layouts import Layout, is_archive
+from batchmill.sources.limits import Allowance
 
 MAX_NESTING = 3
 
-_GZIP, _LZW, _ZIP = b"\x1f\x8b", b"\x1f\x9d", b"PK"
-_DAMAGE: tuple[type[Exception], ...] = (
-    *(EOFError, OSError, RuntimeError, ValueError),
-    *(zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zlib.error, cast(type[Exception], isal_zlib.IsalError)),
-)
+_LZW = b"\x1f\x9d"
 
 
 @dataclass(frozen=True)
@@ -35,9 +29,10 @@ class RawFile:
 def unpack(paths: Sequence[Path], layout: Layout, where: str) -> dict[str, RawFile]:
     """The layout's files by their official names. `where` tells the user what was searched."""
     found: dict[str, RawFile] = {}
+    allowance = Allowance.in_memory()
     for path in paths:
         with path.open("rb") as stream:
-            for role, file in _search(str(path), stream, layout, MAX_NESTING):
+            for role, file in _search(str(path), stream, layout, allowance, MAX_NESTING):
                 if found.setdefault(role, file).data != file.data:
                     raise BatchmillError(
                         f"{found[role].name} and {file.name} differ, and either could be {role}; "
@@ -49,50 +44,33 @@ def unpack(paths: Sequence[Path], layout: Layout, where: str) -> dict[str, RawFi
     return found
 
 
-def _search(name: str, stream: BinaryIO, layout: Layout, nesting: int) -> Iterator[tuple[str, RawFile]]:
-    if role := layout.role(name):
-        with _naming(name):
-            data = _decompressed(stream.read())
-        yield role, RawFile(name, data)
-    elif nesting:
-        for member, data in _members(name, stream, layout):
-            yield from _search(f"{name}/{member}", io.BytesIO(data), layout, nesting - 1)
+def _search(
+    name: str, stream: IO[bytes], layout: Layout, allowance: Allowance, nesting: int
+) -> Iterator[tuple[str, RawFile]]:
+    with naming(name):
+        if role := layout.role(name):
+            yield role, RawFile(name, _decompressed(name, stream.read(), allowance))
+        elif nesting:
+            for member, content in members(name, stream, lambda m: bool(layout.role(m)) or is_archive(m), allowance):
+                yield from _search(f"{name}/{member}", io.BytesIO(content.read()), layout, allowance, nesting - 1)
 
 
-def _decompressed(data: bytes) -> bytes:
+def _decompressed(name: str, data: bytes, allowance: Allowance) -> bytes:
     """By content, since browsers and unpackers often leave a name that no longer fits."""
-    if data.startswith(_GZIP):
-        return bytes(igzip.decompress(data))
-    return bytes(ncompress.decompress(data)) if data.startswith(_LZW) else data
+    plain = _Counted(name, allowance)
+    if data.startswith(GZIP):
+        shutil.copyfileobj(igzip.open(io.BytesIO(data)), plain, CHUNK_BYTES)
+    elif data.startswith(_LZW):
+        ncompress.decompress(io.BytesIO(data), plain)
+    else:
+        return data
+    return plain.getvalue()
 
 
-def _members(name: str, stream: BinaryIO, layout: Layout) -> Iterator[tuple[str, bytes]]:
-    """The members of an archive that are wanted, or may hold wanted ones."""
-    magic = stream.read(2)
-    stream.seek(0)
-    with _naming(name):
-        if magic == _ZIP:
-            with zipfile.ZipFile(stream) as archive:
-                for member in archive.namelist():
-                    if layout.role(member) or is_archive(member):
-                        yield member, archive.read(member)
-            return
-        try:
-            tar = tarfile.open(fileobj=igzip.open(stream) if magic == _GZIP else stream)  # noqa: SIM115
-        except tarfile.ReadError:
-            expected = ", ".join(role for form in layout.forms for role in form)
-            raise tarfile.ReadError(f"it is no zip or tar archive, and not named as one of {expected}") from None
-        with tar:
-            for entry in tar:
-                if entry.isfile() and (layout.role(entry.name) or is_archive(entry.name)):
-                    yield entry.name, tar.extractfile(entry).read()  # type: ignore[union-attr]
-            while tar.fileobj.read(1 << 20):  # the checksum of a compressed tar is tested only at its end
-                pass
+class _Counted(io.BytesIO):
+    def __init__(self, name: str, allowance: Allowance) -> None:
+        self._name, self._allowance = name, allowance
 
-
-@contextmanager
-def _naming(name: str) -> Iterator[None]:
-    try:
-        yield
-    except _DAMAGE as error:
-        raise BatchmillError(f"{name} is cut short, damaged or the wrong file: {error}") from None
+    def write(self, data: Any) -> int:
+        self._allowance.spend(len(data), self._name)
+        return super().write(data)

@@ -9,18 +9,21 @@ from batchmill.config.split import Part, Split
 from batchmill.errors import BatchmillError
 from batchmill.split.labels import Labels
 from batchmill.split.ledger import Groups, Ledger
+from batchmill.split.whole_groups import WholeGroups
 
 Indices = NDArray[np.int64]
 
 
-def draw(spec: Split, labels: Labels, y: Mapping[str, Indices]) -> dict[str, tuple[str, Indices]]:
+def draw(
+    spec: Split, labels: Labels, y: Mapping[str, Indices], group: Mapping[str, Indices] | None = None
+) -> dict[str, tuple[str, Indices]]:
     """For each part: the parent's part that it comes from, and its rows there, in ascending order.
 
-    `y` holds the classes of each part of the parent.
+    `y` holds the classes of each part of the parent, and `group` the groups that must stay whole.
     """
     drawn = {}
     for source, parts in spec.by_source(list(y)).items():
-        pool = _Pool(spec, labels, source, y[source])
+        pool = _Pool(spec, labels, source, y[source], group[source] if group else None)
         for name, part in parts.items():
             if part.size or part.fraction:
                 drawn[name] = source, pool.sample(name, part)
@@ -38,11 +41,12 @@ def draw(spec: Split, labels: Labels, y: Mapping[str, Indices]) -> dict[str, tup
 class _Pool:
     """One part of the parent, shuffled once. Each draw takes from what is left, so no row is given twice."""
 
-    def __init__(self, spec: Split, labels: Labels, source: str, y: Indices) -> None:
+    def __init__(self, spec: Split, labels: Labels, source: str, y: Indices, group: Indices | None) -> None:
         self._spec, self._labels, self._source = spec, labels, source
         self._rows = np.random.RandomState(spec.seed).permutation(len(y))
         self._y = y[self._rows]
         self.left = np.ones(len(y), bool)
+        self._whole = None if group is None else WholeGroups(group[self._rows], spec.seed)
         counts = np.bincount(y, minlength=len(labels.classes))
         narrow = self._y.astype(np.min_scalar_type(len(counts)))  # NumPy sorts these in linear time
         self._places = np.split(np.argsort(narrow, kind="stable"), np.cumsum(counts)[:-1])  # of each class
@@ -56,6 +60,8 @@ class _Pool:
                 if part.fraction
                 else ledger.equal(key, part.size or 0, groups)
             )
+            if self._whole:
+                return self._take_whole(name, self._whole, _flat(groups), self._y, shares)
             return self._take(name, np.concatenate([self._of([c], self.left)[:n] for c, n in shares.items()]))
         classes = _flat(groups)
         total = (
@@ -63,12 +69,19 @@ class _Pool:
             if part.fraction
             else ledger.any_size(key, part.size or 0, classes)
         )
+        if self._whole:
+            return self._take_whole(name, self._whole, classes, np.zeros_like(self._y), {0: total})
         return self._take(name, np.sort(self._of(classes, self.left))[:total])
 
     def fold(self, name: str, part: Part, among: NDArray[np.bool_]) -> Indices:
         """Deal the rows out like cards. Class by class, that stratifies the folds."""
         queue = self._of(_flat(self._labels.members), among)
-        dealt = (queue if self._spec.stratifies(part) else np.sort(queue))[part.fold :: part.folds]
+        stratified = self._spec.stratifies(part)
+        if self._whole:
+            strata = self._y[queue] if stratified else np.zeros_like(queue)
+            dealt = queue[self._whole.folds(f"parts.{name}.folds", queue, strata, part.folds or 0) == part.fold]
+        else:
+            dealt = (queue if stratified else np.sort(queue))[part.fold :: part.folds]
         return self._take(name, dealt[np.isin(self._y[dealt], _flat(self._groups(name, part)))])
 
     def rest(self, name: str, part: Part, claimed: dict[int, str]) -> Indices:
@@ -97,6 +110,15 @@ class _Pool:
         """The places in the shuffle that hold these classes, class by class."""
         places = np.concatenate([self._places[number] for number in classes])
         return places.compress(among[places])
+
+    def _take_whole(
+        self, name: str, whole: WholeGroups, classes: list[int], strata: Indices, shares: dict[int, int]
+    ) -> Indices:
+        """A chosen group's rows of other classes are then no longer free for another part."""
+        places = self._of(classes, self.left)
+        chosen = whole.nearest(places, strata[places], shares)
+        self.left &= ~chosen
+        return self._take(name, places[chosen[places]])
 
     def _take(self, name: str, places: Indices) -> Indices:
         if not len(places):

@@ -24,9 +24,9 @@ class Labels:
                         f"{self.names[earlier]}; a class can be in one group only"
                     )
                 self.of_class[number] = label
-        self.members: list[list[int]] = [
-            np.flatnonzero(self.of_class == label).tolist() for label in range(len(self.names))
-        ]
+        self.members: list[list[int]] = [[] for _ in self.names]
+        for number in np.flatnonzero(self.of_class >= 0).tolist():
+            self.members[self.of_class[number]].append(number)
 
     def chosen(self, wanted: Sequence[int | str] | None, key: str) -> list[int]:
         """The labels that a part's `classes` names: all, if it has none."""

@@ -1,0 +1,1 @@
+"""The `arrays` kind: .npz and .npy files of rows and labels."""

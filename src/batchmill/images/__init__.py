@@ -1,0 +1,1 @@
+"""The `images` kind: a folder of class folders."""

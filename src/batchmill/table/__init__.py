@@ -1,0 +1,1 @@
+"""The `table` kind: CSV, TSV, Excel and Parquet files with a label column."""

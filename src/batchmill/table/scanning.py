@@ -1,0 +1,167 @@
+"""A compiled reader for the plain pieces of a large CSV file. It gives up on anything that needs a judgement."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from batchmill.kernels.jit import kernel
+from batchmill.sources.classes import Texts, text_of
+from batchmill.table.cells import Block
+from batchmill.table.columns import Columns
+
+Bytes = NDArray[np.uint8]
+Indices = NDArray[np.int64]
+
+_IGNORED, _EMPTY, _TEXT = -1, -2, -3  # a column's role, unless it is a feature's position; a second text is -4
+_NEWLINE, _QUOTE, _SPACE, _MINUS, _PLUS, _ZERO, _E = b'\n" -+0e'
+_POWERS = np.array([float(10**power) for power in range(65)])
+_ONE, _TEN = np.uint64(1), np.uint64(10)
+
+
+class Scanner:
+    def __init__(self, columns: Columns, delimiter: str) -> None:
+        self._delimiter, self._features = ord(delimiter), len(columns.features)
+        self._roles = np.full(len(columns.titles), _IGNORED)
+        self._roles[columns.features] = np.arange(self._features)
+        self._roles[columns.unnamed] = _EMPTY
+        self._roles[columns.texts] = _TEXT - np.arange(len(columns.texts))
+        self._texts = [_TEXT - self._roles[at] for at in columns.texts]
+
+    def __call__(self, piece: str, mark: str | None) -> tuple[Block, int] | None:
+        """The piece's rows and its number of lines. Without a decimal `mark`, only whole numbers are plain."""
+        raw = (piece if piece.endswith("\n") else piece + "\n").encode()
+        data = np.frombuffer(raw, np.uint8)
+        lines = int(np.count_nonzero(data == _NEWLINE))
+        x = np.empty((min(lines, len(raw) // (2 * self._features) + 1), self._features), np.float32)
+        spans = np.empty((len(self._texts), 2, len(x)), np.int64)
+        point = ord(mark) if mark and ord(mark) != self._delimiter else -1
+        rows = _scan(data, self._delimiter, point, self._roles, x, spans)
+        if rows < 0:
+            return None
+        texts = [_texts(raw, *spans[number, :, :rows]) for number in self._texts]
+        return (Block(x[:rows], texts), lines) if all(all(text.names) for text in texts) else None
+
+
+def _texts(raw: bytes, starts: Indices, ends: Indices) -> Texts:
+    """Only the first of each is decoded."""
+    codes = np.empty(len(starts), np.int64)
+    firsts = _distinct(np.frombuffer(raw, np.uint8), starts, ends, codes)
+    cells = (raw[start:end].decode() for start, end in zip(starts[firsts].tolist(), ends[firsts].tolist(), strict=True))
+    return Texts([text_of(c[1:-1].replace('""', '"') if c.startswith('"') else c) for c in cells], codes)
+
+
+@kernel
+def _scan(data: Bytes, delimiter: int, point: int, roles: Indices, x: NDArray[np.float32], spans: Indices) -> int:
+    """Fill `x` and the `spans` of the texts, and count the rows, or give -1. `data` ends with a newline.
+
+    One pass, in which a number goes from its bytes to its place with no string in between. Positions are
+    unsigned, which spares the test for a negative index.
+    """
+    at, end, rows = np.uint64(0), np.uint64(len(data)), 0
+    while at < end:
+        ahead = at
+        while data[ahead] == delimiter or data[ahead] == _SPACE:
+            ahead += _ONE
+        if data[ahead] == _NEWLINE:
+            at = ahead + _ONE
+            continue
+        if rows == len(x):
+            return -1
+        for column, role in enumerate(roles):
+            while data[at] == _SPACE:
+                at += _ONE
+            start, quoted = at, data[at] == _QUOTE
+            if role >= 0:
+                x[rows, role], at, plain = _number(data, at + np.uint64(quoted), point)
+                if not plain or (quoted and data[at] != _QUOTE):
+                    return -1
+                at += np.uint64(quoted)
+            elif quoted:
+                while data[at] == _QUOTE:  # again after a doubled quote
+                    at += _ONE
+                    while data[at] != _QUOTE:
+                        at += _ONE
+                        if at == end:
+                            return -1
+                    at += _ONE
+            else:
+                while data[at] != delimiter and data[at] != _NEWLINE:
+                    at += _ONE
+            if role <= _TEXT:
+                spans[_TEXT - role, 0, rows], spans[_TEXT - role, 1, rows] = start, at
+            if column == len(roles) - 1:
+                if role == _EMPTY and at != start:
+                    return -1
+                while data[at] == delimiter:
+                    at += _ONE
+                if data[at] != _NEWLINE:
+                    return -1
+            elif data[at] != delimiter or (role == _EMPTY and at != start):
+                return -1
+            at += _ONE
+        rows += 1
+    return rows
+
+
+@kernel
+def _number(data: Bytes, at: np.uint64, point: int) -> tuple[np.float32, np.uint64, bool]:
+    """The number at `at`, its end, and whether it surely equals `float32(float(text))`.
+
+    Short numbers take one exact division. Long ones may be off in a double's last bits, which changes the
+    float32 only next to a tie: so the value a little below and a little above must round alike.
+    """
+    negative = data[at] == _MINUS
+    at += np.uint64(negative | (data[at] == _PLUS))
+    digits, power, start, whole = np.uint64(0), 0, at, True
+    while True:
+        digit = np.uint8(data[at] - _ZERO)
+        if digit <= 9:
+            if digits < np.uint64(10**18):
+                digits = digits * _TEN + digit
+                power -= not whole
+            else:
+                power += whole
+        elif whole and data[at] == point:
+            whole, start = False, start + _ONE
+        else:
+            break
+        at += _ONE
+    plain = bool(at > start)
+    if data[at] | 32 == _E:
+        at += _ONE
+        sign = -1 if data[at] == _MINUS else 1
+        at += np.uint64(data[at] == _MINUS or data[at] == _PLUS)
+        exponent, start = 0, at
+        while np.uint8(data[at] - _ZERO) <= 9 and exponent < 1000:
+            exponent, at = 10 * exponent + data[at] - _ZERO, at + _ONE
+        power, plain = power + sign * exponent, plain and bool(at > start)
+    while data[at] == _SPACE:
+        at += _ONE
+    scale = _POWERS[min(abs(power), len(_POWERS) - 1)]
+    value = digits / scale if power < 0 else digits * scale
+    if digits > np.uint64(2**53) or abs(power) > 22:
+        low, high = np.float32(value * (1 - 1e-15)), np.float32(value * (1 + 1e-15))
+        plain = plain and low == high and value < 3e38 and -len(_POWERS) < power < len(_POWERS)
+    return np.float32(value * (1 - 2 * negative)), at, plain
+
+
+@kernel
+def _distinct(data: Bytes, starts: Indices, ends: Indices, codes: Indices) -> Indices:
+    """Number the spans by their bytes, in an open hash table, and give the first row of each number."""
+    slots, firsts, count = np.full(2 * len(starts) + 1, -1), np.empty(len(starts), np.int64), 0
+    for row in range(len(starts)):
+        hashed, length = np.uint32(2166136261), ends[row] - starts[row]
+        for at in range(starts[row], ends[row]):
+            hashed = np.uint32((hashed ^ data[at]) * 16777619)
+        slot, same = np.int64(hashed) % len(slots), False
+        while slots[slot] >= 0 and not same:
+            first = slots[slot]
+            same = ends[first] - starts[first] == length
+            for at in range(length if same else 0):
+                same &= data[starts[first] + at] == data[starts[row] + at]
+            if not same:
+                slot = (slot + 1) % len(slots)
+        if not same:
+            slots[slot], firsts[count], codes[row] = row, row, count
+            count += 1
+        codes[row] = codes[slots[slot]]
+    return firsts[:count]

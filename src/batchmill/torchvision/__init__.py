@@ -1,0 +1,1 @@
+"""The `torchvision` kind: any of its classification data sets, by name."""
