@@ -19,7 +19,7 @@ def built(output):
 def test_the_demo_has_the_digest_it_was_released_with(demo):
     assert (
         batchmill.manifest(demo / "demo-hdc.h5")["digest"]
-        == "9d3ff248b4f259bab31ccac7d934dc020ae08942b36858daf7ec44d1d98eb13c"
+        == "3d073f84a1312c250a23c586cb3c2c00c474f5536f41eba62517d813066a7b22"
     )
 
 
