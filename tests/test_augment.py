@@ -12,8 +12,7 @@ from torchvision.transforms.v2 import functional
 import batchmill
 from batchmill import Augment, BatchmillError
 from batchmill.augment.draws import draw
-from batchmill.augment.pixels import render, render_mixed
-from batchmill.loading.decode import pixel_values
+from batchmill.loading.pixels import gather, render, render_mixed, scales_of
 
 ALL = Augment(flip=True, translate=2, cutout=3)
 
@@ -35,22 +34,31 @@ def by_torchvision(image, draws, mean, deviation):
 
 
 @given(
-    shape=st.tuples(st.integers(1, 4), st.integers(1, 40), st.integers(1, 70)),
-    augment=st.builds(Augment, st.booleans(), st.integers(0, 45), st.integers(0, 20), st.integers(0, 3)),
+    shape=st.tuples(st.integers(1, 4), st.integers(1, 40), st.integers(1, 150)),
+    augment=st.builds(Augment, st.booleans(), st.integers(0, 90), st.integers(0, 20), st.integers(0, 3)),
     seed=st.integers(0, 1000),
 )
 def test_each_pixel_equals_torchvisions(shape, augment, seed):
     x, rows = pixels(5, *shape, seed=seed), np.array([4, 0, 0, 2])
     x.flags.writeable = False
     mean, deviation = np.random.RandomState(seed).uniform(0.1, 1, (2, shape[0])).astype("f4")
-    draws, values = draw(augment, np.uint64(seed), range(4), *shape[1:]), pixel_values(shape[0], (mean, deviation))
+    draws, scales = draw(augment, np.uint64(seed), range(4), *shape[1:]), scales_of(shape[0], (mean, deviation))
     expected = torch.stack([by_torchvision(x[row], own, mean, deviation) for row, own in zip(rows, draws, strict=True)])
     out = np.full((4, *shape), np.nan, "f4")
-    render(x, rows, values, draws, out)
+    render(x, rows, scales, draws, out)
     np.testing.assert_array_equal(out, expected)
     partners = np.random.RandomState(seed).permutation(4)
-    render_mixed(x, rows, values, draws, partners, 0.3, out)
+    render_mixed(x, rows, scales, draws, partners, 0.3, out)
     np.testing.assert_array_equal(out, 0.3 * expected + (1 - 0.3) * expected[partners])
+
+
+def test_every_byte_is_normalised_exactly_for_any_mean_and_deviation():
+    x, out = np.tile(np.arange(256, dtype="u1"), (1, 5000, 1, 1)), np.empty((1, 5000, 1, 256), "f4")
+    mean, deviation = (10 ** np.random.RandomState(0).uniform(-4, 2, (2, 5000))).astype("f4")
+    gather(x, np.array([0]), scales_of(5000, (mean, deviation)), out)
+    np.testing.assert_array_equal(
+        out, functional.normalize(torch.from_numpy(x).float().div(255), [*mean], [*deviation])
+    )
 
 
 @pytest.mark.parametrize("side", [16, 5])

@@ -6,14 +6,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from batchmill.augment import pixels
 from batchmill.augment.draws import draw
 from batchmill.augment.mixing import Mixed, mixup, pairing
 from batchmill.augment.settings import Augment
 from batchmill.augment.transforming import Transform, transformed
 from batchmill.errors import BatchmillError
+from batchmill.loading import pixels
 from batchmill.loading.buffers import BufferPool
-from batchmill.loading.decode import pixel_values
 from batchmill.loading.labelled import Labelled
 from batchmill.loading.order import Request
 from batchmill.loading.rows import Dataset
@@ -31,28 +30,28 @@ class Augmenter:
         if not isinstance(dataset, Labelled) or content == "levels":
             raise BatchmillError(f"augment: {dataset.artifact.path} holds {content}, which cannot be mixed")
         self._dataset, self._pool = dataset, BufferPool()
-        self._values = None
+        self._scales = None
         if content == "images":  # a transform gets values from 0 to 1, so then normalising comes after it
-            self._values = pixel_values(dataset.stored.shape[1], dataset.moments if transform is None else None)
+            self._scales = pixels.scales_of(dataset.stored.shape[1], dataset.moments if transform is None else None)
 
     def __call__(self, request: Request) -> tuple[Any, ...]:
         dataset, rows, alpha = self._dataset, request.rows, self._augment.mixup
-        if self._values is None:
+        if self._scales is None:
             return self.mixed(*dataset.batch(rows), request) if alpha else dataset.batch(rows)
         y, shape = dataset.targets(rows), dataset.stored.shape[1:]
         draws = draw(self._augment, request.key, request.places, *shape[1:])
         out = self._pool.take((len(rows), *shape))
         if self._transform is not None:
-            pixels.render(dataset.stored, rows, self._values, draws[:, :3].copy(), out)
+            pixels.render(dataset.stored, rows, self._scales, draws[:, :3].copy(), out)
             x = self._finished(
                 transformed(torch.from_numpy(out), self._transform, request.key, request.places), request
             )
             return self.mixed(x, y, request) if alpha else (x, y)
         if not alpha:
-            pixels.render(dataset.stored, rows, self._values, draws, out)
+            pixels.render(dataset.stored, rows, self._scales, draws, out)
             return torch.from_numpy(out), y
         partners, lam = pairing(len(rows), alpha, _seed(request))
-        pixels.render_mixed(dataset.stored, rows, self._values, draws, partners, lam, out)
+        pixels.render_mixed(dataset.stored, rows, self._scales, draws, partners, lam, out)
         return torch.from_numpy(out), y, dataset.targets(rows[partners]), lam
 
     def mixed(self, x: Tensor, y: Tensor, request: Request) -> Mixed:

@@ -70,6 +70,19 @@ def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start to read the cache line of an element, and go on."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address, word = _address(context, builder, signature, args, ir.IntType(8)), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, word(0), word(2), word(1)])  # to read, into the second level, as data
+
+    return types.void(array, types.intp), generate
+
+
+@intrinsic
 def splat(_: Any, value: Any) -> Any:
     """A vector with `value` in every lane."""
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from batchmill.hdc.encoding import packing_of
-from batchmill.kernels.jit import kernel
+from batchmill.loading import pixels
 from batchmill.loading.buffers import BufferPool
 from batchmill.loading.statistics import Moments
 from batchmill.store.format import Manifest
@@ -21,32 +21,15 @@ def decoder(manifest: Manifest, x: NDArray[Any], moments: Moments | None) -> Dec
     return _DECODERS[manifest["content"]](manifest, x, moments)
 
 
-def pixel_values(channels: int, moments: Moments | None) -> Floats:
-    """What each of the 256 bytes becomes in each channel, computed as torchvision does."""
-    values = np.tile(np.arange(256, dtype=np.float32) / np.float32(255), (channels, 1))
-    return (values - moments[0][:, None]) / moments[1][:, None] if moments else values
-
-
 def _images(manifest: Manifest, x: NDArray[np.uint8], moments: Moments | None) -> Decode:
-    pool, channels = BufferPool(), x.reshape(*x.shape[:2], -1)
-    values = pixel_values(x.shape[1], moments)
+    pool, scales = BufferPool(), pixels.scales_of(x.shape[1], moments)
 
     def decode(rows: Indices) -> Floats:
         out = pool.take((len(rows), *x.shape[1:]))
-        _look_up(channels, rows, values, out.reshape(len(rows), *channels.shape[1:]))
+        pixels.gather(x, rows, scales, out)
         return out
 
     return decode
-
-
-@kernel
-def _look_up(x: NDArray[np.uint8], rows: Indices, values: Floats, out: Floats) -> None:
-    """A table of the 256 results gives torchvision's exact values without its two divisions."""
-    for n, row in enumerate(rows):
-        for channel in range(x.shape[1]):
-            source, table, target = x[row, channel], values[channel], out[n, channel]
-            for i in range(len(source)):
-                target[i] = table[source[i]]
 
 
 def _features(manifest: Manifest, x: Floats, moments: Moments | None) -> Decode:

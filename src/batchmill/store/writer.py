@@ -1,7 +1,9 @@
 """Write an artifact."""
 
+import errno
 import hashlib
 import math
+import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -116,7 +118,7 @@ class Writer:
 @contextmanager
 def create(path: Path, manifest: Manifest) -> Iterator[Writer]:
     """Write an artifact that gets the name `path` only if the block ends without an error."""
-    with drafting(path) as draft:
+    with _needing_room(path), drafting(path) as draft:
         with h5py.File(
             draft, "w", libver="earliest", locking=False, alignment_threshold=1, alignment_interval=ALIGNMENT
         ) as file:
@@ -126,6 +128,18 @@ def create(path: Path, manifest: Manifest) -> Iterator[Writer]:
         with draft.open("r+b") as finished:
             append_seal(finished, writer.extents)
         publish(draft, path)
+
+
+@contextmanager
+def _needing_room(path: Path) -> Iterator[None]:
+    """HDF5 reports a full disk in several ways, all of them long."""
+    try:
+        yield
+    except (OSError, RuntimeError) as error:
+        for cause in map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)):
+            if cause in str(error):
+                raise BatchmillError(f"cannot write {path}: {cause}; make room, and run again") from None
+        raise
 
 
 def derived(parent: Manifest, kind: str, parameters: Mapping[str, Any], **changes: Any) -> Manifest:

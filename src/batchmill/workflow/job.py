@@ -39,6 +39,7 @@ def run(main: Callable[[Job], None]) -> None:
         format="%(message)s",
         handlers=[logging.StreamHandler(), logging.FileHandler(arguments.pop("log"), "w")],
     )
+    logging.raiseExceptions = False  # on a full disk, the console still gets the message
     log.setLevel(logging.INFO)
     job = Job(**arguments)
     where = f" in datasets.{job.name}" if job.name else ""
