@@ -38,7 +38,8 @@ def build_branching(spec: Branching, paths: Sequence[Path], output: Path, thread
         packer = Packer(artifact, output.parent)
         for part, files in by_part(chain(*found), spec.path or "the download").items():
             reader = _Reader(spec.invalid == "skip")
-            packer.add_part(part, reader.samples(files, threads))["skipped"] = len(reader.skipped)
+            facts = packer.add_part(part, reader.samples(files, threads))
+            facts["skipped"] = len(reader.skipped)
             if not reader.names:
                 raise BatchmillError(f"no sample of {part} is valid; {files[0].name}: {reader.skipped[0]['reason']}")
             if reader.skipped:
@@ -66,7 +67,9 @@ class _Reader:
                 self.names.append(os.fsencode(file.steps[-1]))
                 yield sample
             elif self._skip:
-                self.skipped.append({"file": "/".join(file.steps), "reason": sample.removeprefix(f"{file.name}: ")})
+                self.skipped.append(
+                    {"file": "/".join(file.steps), "reason": sample.removeprefix(file.name).lstrip(": ")}
+                )
             else:
                 raise BatchmillError(f"{sample}. `invalid: skip` leaves out such samples")
 

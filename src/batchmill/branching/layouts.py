@@ -5,7 +5,7 @@ import posixpath
 from typing import Any
 
 import numpy as np
-from isal import igzip, isal_zlib
+from isal import igzip
 
 from batchmill.errors import BatchmillError
 from batchmill.graphs.sample import (
@@ -17,6 +17,7 @@ from batchmill.graphs.sample import (
     check_indices,
     checked,
 )
+from batchmill.sources.archives import GZIP, naming
 from batchmill.unpickling import EcoleObject, unpickle
 
 # For each of our columns, Ecole's.
@@ -27,11 +28,9 @@ _LAYOUTS = "learn2branch, Hybrid (root or node), learn2branch-ecole or the Ecole
 
 
 def read_sample(data: bytes, name: str) -> Sample:
-    """Every error starts with `name` and a colon."""
-    try:
-        pickled = igzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
-    except (EOFError, OSError, isal_zlib.error) as error:
-        raise BatchmillError(f"{name}: it is cut short or damaged: {error}") from None
+    """Every error starts with `name`."""
+    with naming(name):
+        pickled = igzip.decompress(data) if data.startswith(GZIP) else data
     content = unpickle(pickled, name)
     try:
         return _sample(content, name)

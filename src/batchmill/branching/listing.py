@@ -1,8 +1,8 @@
 """Pick the sample files from those of a source, and sort them into parts."""
 
-import os
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 from batchmill.config.part_names import WHOLE, in_usual_order, usual_part
 from batchmill.errors import BatchmillError
@@ -18,7 +18,8 @@ def by_part(found: Iterable[File], where: str) -> dict[str, list[File]]:
     if not files:
         raise BatchmillError(f"{where} holds no samples: expected files that end in {', '.join(SUFFIXES)}")
     if files[0].path != files[0].name:  # an archive may wrap its parts in folders
-        above = os.path.commonprefix([file.steps[:-1] for file in files])
+        levels = map(set, zip(*(file.steps[:-1] for file in files), strict=False))
+        above = [names.pop() for names in takewhile(lambda names: len(names) == 1, levels)]
         wrappers = len(above) - bool(above and usual_part(above[-1]))
         files = [file._replace(steps=file.steps[wrappers:]) for file in files]
     folders: dict[str, list[File]] = {}

@@ -96,7 +96,6 @@ def expand(
     first_pieces: Longs,
     offsets: Longs,
     sizes: Longs,
-    scratch: Words,
     constraints: Words,
     edge_index: Longs,
     edges: Words,
@@ -105,7 +104,10 @@ def expand(
     scores: Words,
 ) -> bool:
     """Fill the last six arrays with the samples that the tables list. False if they are damaged."""
-    c = v = e = k = 0
+    c = v = e = k = room = 0
+    for size in sizes:
+        room = max(room, size[0] * CONSTRAINT_FEATURES, size[1] * VARIABLE_FEATURES, size[2], size[3])
+    scratch = np.empty(room, np.uint32)
     for sample in range(len(sizes)):
         own, piece = offsets[sample], first_pieces[sample]
         c_end, v_end, e_end, k_end = (

@@ -3,7 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -41,8 +41,8 @@ class Packer:
         episodes: dict[Hashable, array[int]] = defaultdict(lambda: array("q"))
         for row, sample in enumerate(samples):
             node = sample.node
-            columns = [*sample.constraints.T, *sample.variables.T, sample.candidates, sample.scores]
-            columns = [np.ascontiguousarray(column).view(np.uint32) for column in columns]
+            matrices = (np.ascontiguousarray(one.T).view(np.uint32) for one in (sample.constraints, sample.variables))
+            columns = [*chain(*matrices), sample.candidates, sample.scores.view(np.uint32)]
             hashes = [xxh3_128_intdigest(column.data) for column in columns]
             graph = _hash(sample.edge_index, sample.edges)
             program = graph ^ hashes[BIAS] ^ hashes[CONSTRAINT_FEATURES + OBJECTIVE] << 1

@@ -15,7 +15,7 @@ from batchmill.store.reader import Artifact
 class Stored:
     def __init__(self, artifact: Artifact, part: str) -> None:
         self._path, self.arrays = artifact.path, artifact.columns(part)
-        self._pools = [BufferPool() for _ in range(7)]
+        self._pools = [BufferPool() for _ in range(4)]
         sizes = self.arrays["sizes"]
         if sizes.size and not 0 <= sizes.min() <= sizes.max() < 2**31:
             raise self._damaged()
@@ -25,18 +25,25 @@ class Stored:
         arrays = self.arrays
         sizes = arrays["sizes"].take(rows, axis=0)
         c, v, e, k = sizes.sum(axis=0).tolist()
-        shapes = (c, CONSTRAINT_FEATURES), (2, e), (e, 1), (v, VARIABLE_FEATURES), (k,), (k,)
-        types = np.float32, np.int64, np.float32, np.float32, np.int64, np.float32
-        out = [pool.take(shape, dtype) for pool, shape, dtype in zip(self._pools, shapes, types, strict=False)]
-        most = int((sizes * (CONSTRAINT_FEATURES, VARIABLE_FEATURES, 1, 1)).max(initial=0))
+        pools = self._pools  # one for each size of array
+        constraints, variables = pools[0].take((c, CONSTRAINT_FEATURES)), pools[1].take((v, VARIABLE_FEATURES))
+        edge_index, edges = pools[2].take((2, e), np.int64), pools[3].take((e, 1))
+        candidates, scores = np.empty(k, np.int64), np.empty(k, np.float32)
         if not expand(
-            *(arrays["words"], arrays["pieces"], arrays["first_pieces"][rows], arrays["offsets"].take(rows, axis=0)),
-            *(sizes, self._pools[-1].take((most,), np.uint32)),
-            *(out[0].view(np.uint32), out[1], out[2].view(np.uint32).reshape(-1)),
-            *(out[3].view(np.uint32), out[4], out[5].view(np.uint32)),
+            arrays["words"],
+            arrays["pieces"],
+            arrays["first_pieces"][rows],
+            arrays["offsets"].take(rows, axis=0),
+            sizes,
+            constraints.view(np.uint32),
+            edge_index,
+            edges.view(np.uint32).reshape(-1),
+            variables.view(np.uint32),
+            candidates,
+            scores.view(np.uint32),
         ):
             raise self._damaged()
-        return sizes, out
+        return sizes, [constraints, edge_index, edges, variables, candidates, scores]
 
     def sample(self, row: int, node: Node) -> Sample:
         """A sample as it was before packing, but for `node`."""

@@ -1,4 +1,4 @@
-"""Solve each episode once, and keep it in a file that no rule names as its output, so that Snakemake never deletes it."""
+"""Solve each episode once. Its file is no rule's output, so Snakemake never deletes it."""
 
 import hashlib
 from dataclasses import dataclass

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from isal import igzip, isal_zlib
+from isal import igzip
 from numpy.random import RandomState
 
 from batchmill.config.milp import Family
 from batchmill.errors import BatchmillError
 from batchmill.milp.families import generate
+from batchmill.sources.archives import GZIP, naming
 
 FORMATS = (".lp", ".mps")
 
@@ -56,7 +57,5 @@ def format_of(path: Path) -> str:
 
 def read_text(path: Path) -> bytes:
     data = path.read_bytes()
-    try:
-        return bytes(igzip.decompress(data)) if data.startswith(b"\x1f\x8b") else data
-    except (EOFError, OSError, isal_zlib.error) as error:
-        raise BatchmillError(f"{path} is cut short or damaged: {error}") from None
+    with naming(str(path)):
+        return bytes(igzip.decompress(data)) if data.startswith(GZIP) else data
