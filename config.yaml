@@ -100,7 +100,7 @@ datasets:
         sha256: c00b803081a5c797cd5e4b83700a9810b38d53d9d84e01917e090e1fdbc81031
   nb101:
     kind: nasbench101
-    credit: &nb101-credit NAS-Bench-101 by Ying, Klein, Real, Christiansen, Murphy and Hutter
+    credit: &nb101-credit NAS-Bench-101 by Ying, Klein, Christiansen, Real, Murphy and Hutter
     download:
       - urls:
           - https://storage.googleapis.com/nasbench/nasbench_full.tfrecord

@@ -2,7 +2,7 @@
 
 from batchmill.nasbench101.wiring import Wiring
 
-nasbench101 = Wiring(plan, str(workflow.current_basedir.join("..")))
+nasbench101 = Wiring(plan)
 
 
 rule nasbench101:

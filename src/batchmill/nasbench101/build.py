@@ -36,13 +36,14 @@ def build_nasbench101(spec: Nasbench101, paths: Sequence[Path], output: Path, th
             f"{path} is not the whole benchmark of {PUBLISHED_CELLS:,} cells: "
             f"it holds {len(order):,} at {', '.join(map(str, cells.budgets))} epochs"
         )
+    synthetic = cells.synthetic or spec.synthetic is not None
     manifest = {
         "kind": spec.kind,
         "parameters": spec.parameters(),
         "files": files.result(),
-        "credit": spec.credit,
+        "credit": spec.credit or ("Synthetic, made-up metrics" if synthetic else None),
         "content": spec.CONTENT,
-        "synthetic": cells.synthetic or spec.synthetic is not None,
+        "synthetic": synthetic,
         "budgets": cells.budgets,
         "counts": {"training_runs": len(order) * len(cells.budgets) * REPEATS},
     }

@@ -1,7 +1,6 @@
 """One cell of the search space: pruning, validity, and the hash that isomorphic cells share."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
 from hashlib import md5
 from typing import Any, NamedTuple
 
@@ -14,8 +13,6 @@ MAX_VERTICES, MAX_EDGES = 7, 9
 INNER = ("conv3x3-bn-relu", "conv1x1-bn-relu", "maxpool3x3")  # the position is the code
 INPUT, OUTPUT = -1, -2
 NAMES = (*INNER, "output", "input")  # by code, the negative ones included
-
-_md5 = partial(md5, usedforsecurity=False)
 
 Edge = tuple[int, int]
 
@@ -33,15 +30,16 @@ class Cell(NamedTuple):
         for source, target in self.edges:
             sources[target].append(source)
             targets[source].append(target)
-        texts = [str(seed) for seed in zip(map(len, targets), map(len, sources), self.codes, strict=True)]
-        digests = [_md5(text.encode()).hexdigest() for text in texts]
+        digests = _digests(map(str, zip(map(len, targets), map(len, sources), self.codes, strict=True)))
         for _ in self.codes:
-            of = digests.__getitem__
-            digests = [
-                _md5(f"{''.join(sorted(map(of, ins)))}|{''.join(sorted(map(of, outs)))}|{own}".encode()).hexdigest()
-                for ins, outs, own in zip(sources, targets, digests, strict=True)
-            ]
-        return _md5(str(sorted(digests)).encode()).hexdigest()
+            before, after = [""] * len(digests), [""] * len(digests)
+            for vertex in sorted(range(len(digests)), key=digests.__getitem__):  # so each vertex gets them sorted
+                for target in targets[vertex]:
+                    before[target] += digests[vertex]
+                for source in sources[vertex]:
+                    after[source] += digests[vertex]
+            digests = _digests(map("|".join, zip(before, after, digests, strict=True)))
+        return _digests([str(sorted(digests))])[0]
 
 
 def pruned(adjacency: Any, operations: Iterable[str]) -> Cell:
@@ -91,6 +89,10 @@ def padded(cells: Sequence[Cell]) -> tuple[NDArray[np.int8], NDArray[np.int8], N
 def unpadded(vertices: int, adjacency: NDArray[np.int8], codes: NDArray[np.int8]) -> tuple[NDArray[np.int8], list[str]]:
     """One row of `padded`, as the matrix and names that `pruned` takes."""
     return adjacency[:vertices, :vertices].copy(), [NAMES[code] for code in codes[:vertices].tolist()]
+
+
+def _digests(texts: Iterable[str]) -> list[str]:
+    return [md5(text.encode(), usedforsecurity=False).hexdigest() for text in texts]
 
 
 def _edges(adjacency: Any, vertices: int) -> list[Edge]:

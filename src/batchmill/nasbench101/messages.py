@@ -13,6 +13,7 @@ EVALUATIONS = 3  # at the start, halfway and at the end
 _VARINT, _DOUBLE, _SIZED, _GROUP, _GROUP_END, _FLOAT = range(6)
 _EVALUATION, _PARAMETERS = 1 << 3 | _SIZED, 2 << 3 | _VARINT
 _FIRST_METRIC, _METRICS = 2, len(METRICS)  # an evaluation's fields 2 to 5
+_DOUBLES = 1 + _METRICS
 _MALFORMED, _BEYOND = -1, 1 << 60
 
 
@@ -44,6 +45,20 @@ def _varint(data: Bytes, at: int) -> tuple[int, int]:
 
 
 @kernel
+def _double(data: Bytes, at: int) -> float:
+    return np.int64(word(data, at)).view(np.float64)
+
+
+@kernel
+def _has_every_double(data: Bytes, at: int, limit: int) -> bool:
+    """Whether an evaluation starts with its five doubles in order, nine bytes each, as writers put them."""
+    wrong = 0
+    for field in range(_DOUBLES):
+        wrong |= byte(data, at + 9 * field) ^ ((field + 1) << 3 | _DOUBLE)
+    return not wrong and at + 9 * _DOUBLES <= limit
+
+
+@kernel
 def _parse(
     data: Bytes, ends: NDArray[np.int64], parameters: NDArray[np.int32], metrics: NDArray[np.float32]
 ) -> tuple[int, int]:
@@ -62,7 +77,7 @@ def _parse(
                 return record, _MALFORMED
             if wire == _DOUBLE:
                 if inside and not groups and 0 <= metric < _METRICS and 2 <= evaluations <= EVALUATIONS:
-                    metrics[record, evaluations - 2, metric] = np.int64(word(data, at)).view(np.float64)
+                    metrics[record, evaluations - 2, metric] = _double(data, at)
                 at += 8
             elif wire == _VARINT:
                 value, at = _varint(data, at)
@@ -74,6 +89,10 @@ def _parse(
                     return record, _MALFORMED
                 if tag == _EVALUATION and not (inside or groups):
                     inside, evaluations, limit = True, evaluations + 1, at + size
+                    if _has_every_double(data, at, limit):
+                        for metric in range(_METRICS * (2 <= evaluations <= EVALUATIONS)):
+                            metrics[record, evaluations - 2, metric] = _double(data, at + 9 * metric + 10)
+                        at += 9 * _DOUBLES
                 else:
                     at += size
             elif wire == _FLOAT:

@@ -53,7 +53,8 @@ def parse_payloads(block: Block) -> tuple[NDArray[np.int64], NDArray[np.int8], B
     results = identities, budgets, np.empty_like(block.data), np.empty(count, np.int64)
     index, fault = _parse(block.data, block.spans, *results)
     if index < count:  # the kernel knows no escapes, so have them resolved before it tries again
-        index, fault = _parse(*joined([_unescaped(block.data[a:b].tobytes()) for a, b in block.spans]), *results)
+        data, spans = joined([_unescaped(block.data[start:end].tobytes()) for start, end in block.spans])
+        index, fault = _parse(data, spans, *results)
     if index < count:
         raise block.error(index, _FAULTS[fault])
     return results
@@ -168,9 +169,9 @@ def _parse(
         if at > end or byte(data, at - 1) != _QUOTE:
             return record, 5
         while True:
-            three = 0
+            three, four = 0, word(data, at)
             for place in range(4):
-                three |= _BASE64[place, byte(data, at + place)]
+                three |= _BASE64[place, four >> 8 * place & 0xFF]
             if three < 0:
                 break
             put_word(messages, out, three)

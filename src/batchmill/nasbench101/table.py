@@ -99,6 +99,7 @@ class NasBench101:
     ) -> dict[str, float]:
         """One training run of a cell, or the mean of its three, at the end of `epochs` or halfway there.
 
+        >>> table = batchmill.NasBench101("results/demo-nb101-synthetic.h5")
         >>> list(table.query([[0, 1], [0, 0]], ["input", "output"], epochs=36, repeat="mean"))
         ['trainable_parameters', 'training_time', 'train_accuracy', 'validation_accuracy', 'test_accuracy']
         """

@@ -12,7 +12,7 @@ from batchmill.errors import BatchmillError
 from batchmill.kernels.jit import kernel
 from batchmill.nasbench101.words import CRC_TABLES, PADDING, byte, crc_step, put_word, word
 
-BLOCK_BYTES = 2 << 20
+BLOCK_BYTES = 1 << 20
 
 _HEAD, _FRAME = 12, 16  # bytes before a payload, and around it
 _LOW = 0xFFFFFFFF

@@ -1,11 +1,9 @@
 """What the rules need to put a synthetic file in the place of a real one. Planning uses it, so it is light."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 from batchmill.config.nasbench101 import Nasbench101
-from batchmill.workflow.fingerprints import code_fingerprint
 from batchmill.workflow.plan import Plan
 
 _SCRIPT = "nasbench101_synthetic"
@@ -14,8 +12,8 @@ _SCRIPT = "nasbench101_synthetic"
 class Wiring:
     """Methods that take `wildcards` are called by Snakemake."""
 
-    def __init__(self, plan: Plan, workflow: str) -> None:
-        self._plan, self._script = plan, Path(workflow, "workflow_scripts", f"{_SCRIPT}.py")
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
         self.synthetic_file = f"{plan.results}/.synthetic/{{name}}/synthetic.tfrecord"  # manifests name the file
         self.synthetic_log = f"{plan.results}/logs/synthetic/{{name}}.log"
 
@@ -25,7 +23,7 @@ class Wiring:
         return self._plan.raw_files(wildcards)
 
     def synthetic_fingerprint(self, wildcards: Any) -> str:
-        return json.dumps([self._settings(wildcards), code_fingerprint(self._script)])
+        return json.dumps([self._settings(wildcards), self._plan.code_fingerprint(_SCRIPT)])
 
     def synthetic_command(self, wildcards: Any, output: Any) -> str:
         return self._plan.script_command(_SCRIPT, wildcards.name, self._settings(wildcards))

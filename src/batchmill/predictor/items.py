@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import torch
@@ -15,7 +15,7 @@ from batchmill.nasbench101.cell import padded, pruned
 from batchmill.predictor.inputs import INPUTS, inputs
 from batchmill.store.reader import Artifact
 
-Values = TypeVar("Values", float, NDArray[Any], Tensor)
+Values = TypeVar("Values", bound=float | NDArray[Any] | Tensor)
 
 
 class Item(dict[str, Tensor]):
@@ -56,16 +56,17 @@ class PredictorDataset(Dataset):
 
     def normalize(self, accuracy: Values) -> Values:
         """From a fraction to the scale of `val_acc` and `test_acc`."""
-        return (accuracy - self.mean) / self.std
+        return cast(Values, (accuracy - self.mean) / self.std)
 
     def denormalize(self, value: Values) -> Values:
         """From a label or a prediction to a fraction."""
-        return value * self.std + self.mean
+        return cast(Values, value * self.std + self.mean)
 
     @staticmethod
     def encode(cells: Iterable[tuple[Any, Iterable[str]]]) -> dict[str, Tensor]:
         """Any valid cells, each a matrix and its operations, pruned and made a batch without accuracies.
 
+        >>> train = batchmill.dataset("results/demo-predictor-synthetic.h5", "train")
         >>> train.encode([([[0, 1], [0, 0]], ["input", "output"])])["mask"]
         tensor([[1., 1., 0., 0., 0., 0., 0.]])
         """

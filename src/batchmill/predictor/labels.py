@@ -13,7 +13,7 @@ def labels(spec: Predictor, runs: NDArray[np.float32]) -> tuple[NDArray[np.float
     """
     judged = runs[..., [0, 0]] if spec.same_run else runs
     good = judged >= np.float32(spec.diverged_below)
-    diverged = ~good.any(axis=0)
+    diverged = np.asarray(~good.any(axis=0))
     good |= diverged
     if spec.label == "mean":
         return ((runs * good).sum(axis=0, dtype=np.float64) / good.sum(axis=0)).astype(np.float32), diverged
