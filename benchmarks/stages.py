@@ -1,11 +1,15 @@
 """Each source, `split` and `quantize` beside the usual way to do its job, in CPU seconds within one process.
 
 Both sides start from the raw files and end with a file that training can load. Imports are not counted.
+The floor is what every artifact costs and no peer pays: SHA-256 of the raw files and the rows, a write and an fsync.
 """
 
 import argparse
 import gzip
+import hashlib
 import io
+import logging
+import os
 import pickle
 import shutil
 import tarfile
@@ -13,11 +17,13 @@ import tempfile
 import zipfile
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 import ncompress
 import numpy as np
 from measure import cpu_seconds, header, row, use_one_thread
+from own_data import measured
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import MinMaxScaler
 from torchvision.datasets import MNIST
@@ -25,12 +31,14 @@ from torchvision.datasets.utils import calculate_md5, extract_archive
 
 from batchmill.config.catalogue import KINDS
 from batchmill.quantize.build import build_quantize
-from batchmill.sources import cifar, idx, isolet, ucihar
 from batchmill.sources.build import build_source
 from batchmill.sources.layouts import CIFAR_TRAIN, LAYOUTS
 from batchmill.split.build import build_split
 from batchmill.store.reader import Artifact
+from batchmill.store.writer import Stream, create
 from batchmill.unpickling import unpickle
+
+SCRIPTS = Path(__file__).absolute().parents[1] / "workflow_scripts"
 
 
 def full_size_cifar(cut: Path, output: Path) -> Path:
@@ -89,38 +97,74 @@ def peer_quantize(parent: Path, work: Path) -> None:
     np.savez(work / "peer", *(np.rint(scaler.transform(x)).astype(np.uint8) for x in (train, test)))
 
 
-def compare(job: str, peer: str, ours: Callable[[], object], theirs: Callable[[], object]) -> None:
-    seconds, other = cpu_seconds(ours, 3), cpu_seconds(theirs, 3)
-    row([job, f"{seconds:.2f}", peer, f"{other:.2f}", f"{other / seconds:.1f}x"])
+def floor(raw: list[Path], artifact: bytes, work: Path) -> None:
+    for file in raw:
+        with file.open("rb") as stream:
+            hashlib.file_digest(stream, "sha256")
+    hashlib.sha256(artifact)
+    with (work / "floor").open("wb") as stream:
+        stream.write(artifact)
+        os.fsync(stream.fileno())
 
 
-def source(work: Path, kind: str, parse: Callable, path: Path) -> None:
-    build_source(KINDS[kind].check({"path": str(path)}), parse, LAYOUTS[kind].files_at(path), work / f"{kind}.h5")
+def compare(what: str, kind: str, spec: dict, path: Path, work: Path, peer: str, theirs: Callable) -> Path:
+    """Time a kind, then run its job in a fresh process for the peak memory. Gives the artifact."""
+    output, checked = work / f"{kind}.h5", KINDS[kind].check(spec)
+    if kind in LAYOUTS:
+        inputs = raw = LAYOUTS[kind].files_at(path)
+        ours = partial(build_source, checked, import_module(f"batchmill.sources.{kind}").parse, raw, output)
+    else:
+        inputs, raw = [path], []
+        ours = partial({"split": build_split, "quantize": build_quantize}[kind], checked, path, output)
+    seconds, other = cpu_seconds(ours, 3), cpu_seconds(partial(theirs, path, work), 3)
+    least = cpu_seconds(partial(floor, raw, output.read_bytes(), work), 3)
+    setup = (
+        f"import runpy; from batchmill.workflow.job import Job; main = runpy.run_path('{SCRIPTS / kind}.py')['main']"
+    )
+    _, _, peak = measured((setup, f"main(Job('', {spec!r}, [*map(Path, {[*map(str, inputs)]!r})], out, 1))"), output)
+    figures = [f"{seconds:.2f}", f"{peak:.0f}", peer, f"{other:.2f}", f"{other / seconds:.1f}x"]
+    row([f"`{kind}`, {what}", *figures, f"{seconds / least:.1f}x"])
+    return output
+
+
+def synthetic_features(path: Path, rows: int, columns: int) -> Path:
+    random = np.random.default_rng(0)
+    with create(
+        path, {"kind": "table", "parameters": {}, "content": "features", "classes": list("abcdef")}
+    ) as artifact:
+        for part, count in (("train", rows), ("test", rows // 4)):
+            x = random.standard_normal((count, columns), np.float32)
+            artifact.add_part(part, Stream(x.shape, x.dtype, [x]), {"y": random.integers(6, size=count)})
+    return path
 
 
 def main(data: Path, work: Path) -> None:
     large = full_size_cifar(data / "cifar-10-python-cut.tar.gz", work / "cifar.tar.gz")
-    header("Job", "CPU s", "Peer", "CPU s", "Speed over peer")
-    for kind, module, what, path, peer, theirs in (
-        ("idx", idx, "MNIST", data / "mnist", "torchvision", peer_idx),
-        ("cifar", cifar, "60,000 images (synthetic repeats)", large, "torchvision", peer_cifar),
-        ("isolet", isolet, "3,119 rows", data / "isolet-cut.zip", "`numpy.loadtxt`", peer_isolet),
-        ("ucihar", ucihar, "all rows", data / "ucihar.zip", "`numpy.loadtxt`", peer_ucihar),
+    header("Job", "CPU s", "Peak MB", "Peer", "CPU s", "Speed over peer", "Time over floor")
+    built = {
+        kind: compare(what, kind, {"path": str(path)}, path, work, peer, theirs)
+        for kind, what, path, peer, theirs in (
+            ("idx", "MNIST", data / "mnist", "torchvision", peer_idx),
+            ("cifar", "60,000 images (synthetic repeats)", large, "torchvision", peer_cifar),
+            ("isolet", "3,119 rows", data / "isolet-cut.zip", "`numpy.loadtxt`", peer_isolet),
+            ("ucihar", "all rows", data / "ucihar.zip", "`numpy.loadtxt`", peer_ucihar),
+        )
+    }
+    split = {"from": "parent", "parts": {"train": {}, "val": {"fraction": 0.1}}}
+    for what, parent in (
+        ("MNIST", built["idx"]),
+        ("UCI-HAR", built["ucihar"]),
+        ("100,000 x 617 (synthetic)", synthetic_features(work / "wide.h5", 80_000, 617)),
+        ("2,500,000 x 8 (synthetic)", synthetic_features(work / "long.h5", 2_000_000, 8)),
     ):
-        compare(f"`{kind}`, {what}", peer, partial(source, work, kind, module.parse, path), partial(theirs, path, work))
-    split = KINDS["split"].check({"from": "parent", "parts": {"train": {}, "val": {"fraction": 0.1}}})
-    quantize = KINDS["quantize"].check({"from": "parent"})
-    for job, build, spec, parent, theirs in (
-        ("`split`, MNIST", build_split, split, work / "idx.h5", peer_split),
-        ("`quantize`, MNIST", build_quantize, quantize, work / "idx.h5", peer_quantize),
-        ("`quantize`, UCI-HAR", build_quantize, quantize, work / "ucihar.h5", peer_quantize),
-    ):
-        compare(job, "scikit-learn", partial(build, spec, parent, work / "out.h5"), partial(theirs, parent, work))
+        compare(what, "split", split, parent, work, "scikit-learn", peer_split)
+        compare(what, "quantize", {"from": "parent"}, parent, work, "scikit-learn", peer_quantize)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of real data that docs/development.md describes")
     use_one_thread()
+    logging.disable(logging.WARNING)
     with tempfile.TemporaryDirectory() as scratch:
         main(parser.parse_args().data, Path(scratch))

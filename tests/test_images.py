@@ -5,11 +5,14 @@ import zlib
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image, ImageOps
 from samples import assert_holds, build_own, image_bytes, pixels, stored, tar_bytes, under, zip_bytes
 
 import batchmill
 from batchmill import BatchmillError
+from batchmill.images.plain_png import plain_png
 
 RGB, GREY = pixels(6, 4, 5, 3), pixels(4, 5)
 FILES = {f"{name}/{n}.png": image_bytes(RGB[n]) for n, name in enumerate(["cat", "cat", "dog", "dog", "dog", "emu"])}
@@ -140,3 +143,10 @@ def test_a_refusal_names_the_file(images, more, message):
 def test_folders_are_never_merged(images, files, message):
     with pytest.raises(BatchmillError, match=re.escape(message)):
         images(files)
+
+
+@given(st.integers(1, 40), st.integers(1, 40), st.sampled_from([(), (3,)]), st.integers(0, 9))
+def test_a_plain_png_is_decoded_as_pillow_opens_it(height, width, channels, level):
+    x = pixels(height, width, *channels).cumsum(0, dtype="u1")
+    np.testing.assert_array_equal(plain_png(image_bytes(x, compress_level=level, dpi=(72, 72))), x)
+    assert plain_png(image_bytes(x, transparency=(0, 0, 0) if channels else 0)) is None

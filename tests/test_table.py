@@ -206,7 +206,8 @@ def test_parts_must_agree(table, test, message):
         table({"a.csv": CSV, "b.csv": test}, {"train": "a.csv", "test": "b.csv"})
 
 
-def scanned_and_read(piece):
+def scanned_and_read(text):
+    piece = text.encode()
     columns = Columns(Table.check({"path": "t", "label": "y", "drop": "z"}), "t", ["a", "y", "z", "b"], None)
     scanned = Scanner(columns, ",")(piece, ".")
     return scanned and (scanned[0], read_cells(delimited._rows(piece, 0, ",", "t"), columns, Numbers(".", ".")))

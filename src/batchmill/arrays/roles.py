@@ -53,7 +53,8 @@ def by_part(spec: Arrays, found: Sequence[Sequence[File]]) -> dict[str, dict[str
     for part, roles in (parts or {WHOLE: {}}).items():
         if missing := [role if part == WHOLE else f"{role}_{part}" for role in needed if role not in roles]:
             raise BatchmillError(
-                f"{spec.path or 'the download'} has no array {' or '.join(missing)}, only: {', '.join(keys) or 'none'}. "
+                f"{spec.path or 'the download'} has no array {' or '.join(missing)}, "
+                f"only: {', '.join(keys) or 'none'}. "
                 f"If it has another name, give that, as in `names: {{{missing[0]}: arr_0}}`"
             )
     return in_usual_order(parts)

@@ -9,6 +9,7 @@ from PIL import Image, ImageOps
 
 from batchmill.config.own_data import Pixels
 from batchmill.errors import BatchmillError
+from batchmill.images.plain_png import plain_png
 
 DECODER = f"Pillow {PIL.__version__}"
 FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF", "JPEG2000")  # none runs another program
@@ -35,6 +36,8 @@ def identified(data: bytes) -> Image.Image:
 def decoded(name: str, data: bytes, pixels: Pixels) -> Image.Image:
     """The image upright, as a viewer shows it."""
     try:
+        if image := plain_png(data):
+            return image
         image = identified(data)
         if image.format == "TIFF" and getattr(image, "is_animated", False):
             raise BatchmillError(f"{name} has several pages; save each as a file of its own")
@@ -58,7 +61,7 @@ def decoded(name: str, data: bytes, pixels: Pixels) -> Image.Image:
 
 def as_row(name: str, image: Image.Image, pixels: Pixels) -> NDArray[np.uint8]:
     """Channels x height x width. Without `channels`, a grey image has one and any other has three."""
-    if image.mode.startswith(("I", "F")):
+    if image.mode[0] in "IF":
         image = _narrowed(name, image)
     mode = "L" if pixels.channels == 1 or _is_grey(image) else "RGB"
     if image.has_transparency_data:
@@ -69,7 +72,7 @@ def as_row(name: str, image: Image.Image, pixels: Pixels) -> NDArray[np.uint8]:
     if pixels.size:
         size, bilinear = (pixels.size[1], pixels.size[0]), Image.Resampling.BILINEAR
         image = ImageOps.fit(image, size, bilinear) if pixels.crop else image.resize(size, bilinear)
-    return np.frombuffer(image.tobytes(), np.uint8).reshape(image.height, image.width, -1).transpose(2, 0, 1)
+    return np.frombuffer(image.tobytes(), np.uint8).reshape(*image.size[::-1], -1).transpose(2, 0, 1)
 
 
 def _is_grey(image: Image.Image) -> bool:

@@ -25,7 +25,8 @@ def build_quantize(spec: Quantize, parent_path: Path, output: Path) -> None:
 
     def levels(part: str) -> Iterator[NDArray[np.uint8]]:
         for block in _checked_blocks(parent, part):
-            clipped[part] += quantizer.outside(block)
+            if spec.range or part != spec.fit_on:
+                clipped[part] += quantizer.outside(block)
             yield quantizer(block)
 
     manifest = derived(parent.manifest, spec.kind, spec.parameters(), content="levels", quantizer=settings)
@@ -52,7 +53,7 @@ def _fit(parent: Artifact, part: str) -> tuple[list[float], list[float]]:
 def _checked_blocks(parent: Artifact, part: str, finite: bool = False) -> Iterator[NDArray[Any]]:
     row, where = 0, f"{parent.path}, part {part}"
     for block in parent.blocks(part):
-        if block.dtype.kind == "f":
+        if block.dtype.kind == "f" and not np.isfinite(block).all():
             refuse_values(np.isnan(block), "NaN", where, row)
             if finite:
                 refuse_values(np.isinf(block), "infinite, so no range can be fitted", where, row)

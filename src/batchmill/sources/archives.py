@@ -1,6 +1,8 @@
 """Read the members of zip and tar archives. A member's name is only ever text, never a place to write to."""
 
+import io
 import lzma
+import struct
 import tarfile
 import zipfile
 import zlib
@@ -8,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO, cast
 
-from isal import igzip, isal_zlib
+from isal import igzip, igzip_lib, isal_zlib
 
 from batchmill.errors import BatchmillError
 from batchmill.sources.limits import Allowance
@@ -16,6 +18,7 @@ from batchmill.sources.limits import Allowance
 GZIP, ZIP = b"\x1f\x8b", b"PK"
 CHUNK_BYTES = 1 << 20
 
+_INFLATED_BYTES = 1 << 27
 _DAMAGE: tuple[type[Exception], ...] = (
     *(EOFError, KeyError, OSError, RuntimeError, ValueError),
     *(zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zlib.error, cast(type[Exception], isal_zlib.IsalError)),
@@ -33,8 +36,9 @@ def members(
             chosen = [entry for entry in archive.infolist() if not entry.is_dir() and wanted(entry.filename)]
             allowance.spend(sum(entry.file_size for entry in chosen), name)
             for member in chosen:
-                with archive.open(member) as content:
-                    yield member.filename, content
+                with archive.open(member) as content:  # which checks its header
+                    at_once = member.compress_type == zipfile.ZIP_DEFLATED and member.file_size <= _INFLATED_BYTES
+                    yield member.filename, _inflated(stream, member) if at_once else content
         return
     try:
         tar = tarfile.open(fileobj=igzip.open(stream) if magic == GZIP else stream)  # noqa: SIM115
@@ -54,6 +58,16 @@ def members(
             yield entry.name, linked
         for _ in chunks(name, cast(IO[bytes], tar.fileobj), allowance):  # its checksum is tested only at the end
             pass
+
+
+def _inflated(stream: IO[bytes], member: zipfile.ZipInfo) -> IO[bytes]:
+    """ISA-L is several times faster than the zlib that `zipfile` uses."""
+    stream.seek(member.header_offset + 26)
+    stream.seek(sum(struct.unpack("<HH", stream.read(4))), 1)  # past the name and the extra field
+    data = igzip_lib.IgzipDecompressor().decompress(stream.read(member.compress_size), member.file_size)
+    if len(data) != member.file_size or isal_zlib.crc32(data) != member.CRC:
+        raise zipfile.BadZipFile(f"bad CRC-32 for {member.filename}")
+    return io.BytesIO(data)
 
 
 def chunks(name: str, stream: IO[bytes], allowance: Allowance) -> Iterator[bytes]:

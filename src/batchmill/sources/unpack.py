@@ -1,17 +1,16 @@
 """Get a source's files out of their archives and compression. All is done in memory; nothing is extracted."""
 
 import io
-import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import ncompress
 from isal import igzip
 
 from batchmill.errors import BatchmillError
-from batchmill.sources.archives import CHUNK_BYTES, GZIP, members, naming
+from batchmill.sources.archives import GZIP, chunks, members, naming
 from batchmill.sources.layouts import Layout, is_archive
 from batchmill.sources.limits import Allowance
 
@@ -57,20 +56,23 @@ def _search(
 
 def _decompressed(name: str, data: bytes, allowance: Allowance) -> bytes:
     """By content, since browsers and unpackers often leave a name that no longer fits."""
-    plain = _Counted(name, allowance)
+    plain = io.BytesIO()
     if data.startswith(GZIP):
-        shutil.copyfileobj(igzip.open(io.BytesIO(data)), plain, CHUNK_BYTES)
+        plain.writelines(chunks(name, igzip.open(io.BytesIO(data)), allowance))
     elif data.startswith(_LZW):
-        ncompress.decompress(io.BytesIO(data), plain)
+        ncompress.decompress(_Until(data, lambda: plain.tell() > allowance.left), plain)
+        allowance.spend(plain.tell(), name)
     else:
         return data
     return plain.getvalue()
 
 
-class _Counted(io.BytesIO):
-    def __init__(self, name: str, allowance: Allowance) -> None:
-        self._name, self._allowance = name, allowance
+class _Until(io.BytesIO):
+    """Input that ends early. An exception from its output stream could make ncompress abort the process."""
 
-    def write(self, data: Any) -> int:
-        self._allowance.spend(len(data), self._name)
-        return super().write(data)
+    def __init__(self, data: bytes, enough: Callable[[], bool]) -> None:
+        super().__init__(data)
+        self._enough = enough
+
+    def read(self, size: int | None = -1) -> bytes:
+        return b"" if self._enough() else super().read(size)

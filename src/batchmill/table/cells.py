@@ -1,5 +1,7 @@
 """Turn rows of cells into features and labels. Every rule about a cell, and every message, is here."""
 
+import math
+from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -24,7 +26,7 @@ class Block:
 
 def read_cells(rows: Iterable[tuple[int, Row]], columns: Columns, numbers: Numbers) -> Block:
     """`rows` come with their numbers in the file. Those with nothing in them are passed over."""
-    x, texts, width = [], [list[str]() for _ in columns.texts], len(columns.titles)
+    x, texts, width = array("f"), [list[str]() for _ in columns.texts], len(columns.titles)
     for number, row in rows:
         if all(map(is_blank, row)):
             continue
@@ -36,14 +38,17 @@ def read_cells(rows: Iterable[tuple[int, Row]], columns: Columns, numbers: Numbe
                     f"{_place(columns, number, at, row)} is in a column without a name, as row numbers often are; "
                     f'name it, or leave it out with `drop: ["{columns.titles[at]}"]`'
                 )
-        x.append([_feature(row, at, number, columns, numbers) for at in columns.features])
+        values = numbers.plain([row[at] for at in columns.features])
+        if not values or not math.hypot(*values) < _TOO_LARGE:
+            values = [_feature(row, at, number, columns, numbers) for at in columns.features]
+        x.fromlist(values)
         for at, found in zip(columns.texts, texts, strict=True):
             if is_blank(row[at]) or row[at] != row[at]:
                 raise BatchmillError(f"{_place(columns, number, at, row)} is empty; fill it in, or remove the row")
             if type(row[at]).__name__ == "CellError":
                 raise BatchmillError(f"{_place(columns, number, at, row)} is an error of a formula; correct it")
             found.append(text_of(row[at]))
-    return Block(np.array(x, np.float32).reshape(-1, len(columns.features)), [*map(Texts.of, texts)])
+    return Block(np.frombuffer(x, np.float32).reshape(-1, len(columns.features)), [*map(Texts.of, texts)])
 
 
 def _fitted(row: Row, number: int, columns: Columns) -> Row:

@@ -5,8 +5,10 @@ import io
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import islice
 from typing import TextIO
+
+import numpy as np
 
 from batchmill.config.own_data import Table
 from batchmill.errors import BatchmillError
@@ -17,10 +19,10 @@ from batchmill.table.columns import SEARCHED_ROWS, Columns, Row, check_title, he
 from batchmill.table.numbers import Numbers
 
 DELIMITERS = ",;\t|"
-PIECE_CHARACTERS = 1 << 20
-SCANNED_FROM_BYTES = 1 << 21  # a smaller file is read before the compiled scanner has loaded
+PIECE_CHARACTERS = 1 << 19
+SCANNED_FROM_BYTES = 1 << 23  # a smaller file is read before the compiled scanner has loaded
 
-Scan = Callable[[str, str | None], tuple[Block, int] | None]
+Scan = Callable[[bytes, str | None], tuple[Block, int] | None]
 
 
 @contextmanager
@@ -35,8 +37,10 @@ def opened(
             columns = Columns(spec, file.name, header, order)
             numbers = Numbers(spec.decimal, usual=None if delimiter == ";" else ".")
             scan = _scanner(columns, delimiter) if os.path.getsize(file.path) >= SCANNED_FROM_BYTES else None
-            pieces = _pieces("".join(head[lines:]), text)
-            yield columns, _blocks(pieces, lines, delimiter, columns, numbers, scan, threads)
+            text.seek(0)
+            for _ in range(lines):
+                text.readline()
+            yield columns, _blocks(_pieces(text), lines, delimiter, columns, numbers, scan, threads)
     except UnicodeError as error:
         raise _wrong_encoding(spec, file.name, getattr(error, "reason", str(error))) from None
 
@@ -58,14 +62,17 @@ def _header(spec: Table, file: str, head: list[str]) -> tuple[str, Row, int]:
     return delimiter, rows[at], ends[at]
 
 
-def _pieces(start: str, text: TextIO) -> Iterator[str]:
-    """Each ends with a line, and outside quotes. The first is short: it is read cell by cell to learn the mark."""
-    for piece in chain([start], iter(lambda: text.read(PIECE_CHARACTERS) + text.readline(), "")):
-        lines, quotes, length = [piece], piece.count('"') if '"' in piece else 0, 0
+def _pieces(text: TextIO) -> Iterator[bytes]:
+    """Each ends with a line, and outside quotes. The first is one row: it is read cell by cell to learn the mark."""
+    piece = text.readline().encode()
+    while piece:
+        lines, length = [piece], 0
+        quotes = np.count_nonzero(np.frombuffer(piece, np.uint8) == ord('"'))
         while quotes % 2 and length < PIECE_CHARACTERS and (line := text.readline()):  # an inch sign never closes
-            lines.append(line)
+            lines.append(line.encode())
             quotes, length = quotes + line.count('"'), length + len(line)
-        yield "".join(lines)
+        yield b"".join(lines)
+        piece = (text.read(PIECE_CHARACTERS) + text.readline()).encode()
 
 
 def _scanner(columns: Columns, delimiter: str) -> Scan:
@@ -75,7 +82,7 @@ def _scanner(columns: Columns, delimiter: str) -> Scan:
 
 
 def _blocks(
-    pieces: Iterator[str],
+    pieces: Iterator[bytes],
     line: int,
     delimiter: str,
     columns: Columns,
@@ -85,7 +92,7 @@ def _blocks(
 ) -> Iterator[Block]:
     """The scanner takes the pieces that are plain. It gives the same as the cell by cell reading of the rest."""
 
-    def attempt(piece: str) -> tuple[str, str | None, tuple[Block, int] | None]:
+    def attempt(piece: bytes) -> tuple[bytes, str | None, tuple[Block, int] | None]:
         mark = numbers.mark
         return piece, mark, scan(piece, mark) if scan else None
 
@@ -93,13 +100,13 @@ def _blocks(
         if not scanned and mark != numbers.mark:
             scanned = attempt(piece)[2]
         yield scanned[0] if scanned else read_cells(_rows(piece, line, delimiter, columns.file), columns, numbers)
-        line += scanned[1] if scanned else piece.count("\n")
+        line += scanned[1] if scanned else piece.count(b"\n")
     numbers.finish()
 
 
-def _rows(piece: str, lines_before: int, delimiter: str, file: str) -> Iterator[tuple[int, Row]]:
+def _rows(piece: bytes, lines_before: int, delimiter: str, file: str) -> Iterator[tuple[int, Row]]:
     """Strictly, or a quote that is never closed would swallow the rows after it."""
-    reader, start = csv.reader(io.StringIO(piece), delimiter=delimiter, skipinitialspace=True, strict=True), 1
+    reader, start = csv.reader(io.StringIO(piece.decode()), delimiter=delimiter, skipinitialspace=True, strict=True), 1
     try:
         for row in reader:
             yield lines_before + start, row

@@ -1,11 +1,14 @@
 """Read numbers as people write them, and never guess between `1,234` the fraction and `1,234` the thousand."""
 
 import re
+from contextlib import suppress
+from typing import Any
 
 from batchmill.errors import BatchmillError
 
 _PLAIN = re.compile(r"[+-]?(?=[.,]?[0-9])[0-9]*(?:([.,])[0-9]*)?(?:[eE][+-]?[0-9]+)?")
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,' \xa0\u202f\u2019])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)([.,])[0-9]+)?")
+_CHARACTERS = {mark: re.compile(f"[-+0-9eE {mark or ''}]*") for mark in (None, ".", ",")}
 _OTHER = {".": ",", ",": "."}
 
 
@@ -24,6 +27,15 @@ class Numbers:
         self._given, self._usual = given, usual
         self.mark = given
         self._doubts: dict[str, str] = {}  # for each mark, the first place where it could be either
+
+    def plain(self, cells: list[Any]) -> list[float] | None:
+        """A whole row at once, if no cell needs a judgement."""
+        if not isinstance(cells[0], str):
+            return cells if set(map(type, cells)) <= {float, int} else None
+        with suppress(TypeError, ValueError):
+            if _CHARACTERS[self.mark].fullmatch("".join(cells)):
+                return [*map(float, [cell.replace(",", ".") for cell in cells] if self.mark == "," else cells)]
+        return None
 
     def read(self, cell: str) -> tuple[float, str | None]:
         """The value, and the mark if it is in doubt. A ValueError says what is wrong with the cell."""

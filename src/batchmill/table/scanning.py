@@ -1,6 +1,9 @@
 """A compiled reader for the plain pieces of a large CSV file. It gives up on anything that needs a judgement."""
 
+from typing import TypeVar, cast
+
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from batchmill.kernels.jit import kernel
@@ -14,7 +17,15 @@ Indices = NDArray[np.int64]
 _IGNORED, _EMPTY, _TEXT = -1, -2, -3  # a column's role, unless it is a feature's position; a second text is -4
 _NEWLINE, _QUOTE, _SPACE, _MINUS, _PLUS, _ZERO, _E = b'\n" -+0e'
 _POWERS = np.array([float(10**power) for power in range(65)])
+_SIGNS = np.array([1.0, -1.0])  # a branch on the sign would be mispredicted half the time
 _ONE, _TEN = np.uint64(1), np.uint64(10)
+
+F = TypeVar("F")
+
+
+def _step(function: F) -> F:
+    """A part of a kernel. To count references to its arrays would cost more than its work."""
+    return cast(F, register_jitable(_nrt=False, forceinline=True, error_model="numpy")(function))
 
 
 class Scanner:
@@ -26,9 +37,9 @@ class Scanner:
         self._roles[columns.texts] = _TEXT - np.arange(len(columns.texts))
         self._texts = [_TEXT - self._roles[at] for at in columns.texts]
 
-    def __call__(self, piece: str, mark: str | None) -> tuple[Block, int] | None:
+    def __call__(self, piece: bytes, mark: str | None) -> tuple[Block, int] | None:
         """The piece's rows and its number of lines. Without a decimal `mark`, only whole numbers are plain."""
-        raw = (piece if piece.endswith("\n") else piece + "\n").encode()
+        raw = piece + b"\n"
         data = np.frombuffer(raw, np.uint8)
         lines = int(np.count_nonzero(data == _NEWLINE))
         x = np.empty((min(lines, len(raw) // (2 * self._features) + 1), self._features), np.float32)
@@ -38,7 +49,7 @@ class Scanner:
         if rows < 0:
             return None
         texts = [_texts(raw, *spans[number, :, :rows]) for number in self._texts]
-        return (Block(x[:rows], texts), lines) if all(all(text.names) for text in texts) else None
+        return (Block(x[:rows], texts), lines - 1) if all(all(text.names) for text in texts) else None
 
 
 def _texts(raw: bytes, starts: Indices, ends: Indices) -> Texts:
@@ -102,7 +113,15 @@ def _scan(data: Bytes, delimiter: int, point: int, roles: Indices, x: NDArray[np
     return rows
 
 
-@kernel
+@_step
+def _digits(data: Bytes, at: np.uint64, value: np.uint64) -> tuple[np.uint64, np.uint64]:
+    """Append the digits at `at` to `value`, and find their end."""
+    while np.uint8(data[at] - _ZERO) <= 9:
+        value, at = value * _TEN + np.uint8(data[at] - _ZERO), at + _ONE
+    return value, at
+
+
+@_step
 def _number(data: Bytes, at: np.uint64, point: int) -> tuple[np.float32, np.uint64, bool]:
     """The number at `at`, its end, and whether it surely equals `float32(float(text))`.
 
@@ -110,22 +129,21 @@ def _number(data: Bytes, at: np.uint64, point: int) -> tuple[np.float32, np.uint
     float32 only next to a tie: so the value a little below and a little above must round alike.
     """
     negative = data[at] == _MINUS
-    at += np.uint64(negative | (data[at] == _PLUS))
-    digits, power, start, whole = np.uint64(0), 0, at, True
-    while True:
-        digit = np.uint8(data[at] - _ZERO)
-        if digit <= 9:
-            if digits < np.uint64(10**18):
-                digits = digits * _TEN + digit
-                power -= not whole
-            else:
-                power += whole
-        elif whole and data[at] == point:
-            whole, start = False, start + _ONE
-        else:
-            break
-        at += _ONE
-    plain = bool(at > start)
+    start = at = at + np.uint64(negative | (data[at] == _PLUS))
+    digits, at = _digits(data, at, np.uint64(0))
+    length, power = int(np.int64(at - start)), 0
+    if data[at] == point:
+        digits, end = _digits(data, at + _ONE, digits)
+        power, at = int(np.int64(at + _ONE - end)), end
+    plain = length - power > 0
+    if length - power > 19:  # they may have overflowed, so take the first 18 that count
+        digits = np.uint64(0)
+        for place in range(start, at):
+            digit = data[place]
+            if digits >= np.uint64(10**18):
+                power += digit != point
+            elif digit != point:
+                digits = digits * _TEN + np.uint8(digit - _ZERO)
     if data[at] | 32 == _E:
         at += _ONE
         sign = -1 if data[at] == _MINUS else 1
@@ -138,10 +156,10 @@ def _number(data: Bytes, at: np.uint64, point: int) -> tuple[np.float32, np.uint
         at += _ONE
     scale = _POWERS[min(abs(power), len(_POWERS) - 1)]
     value = digits / scale if power < 0 else digits * scale
-    if digits > np.uint64(2**53) or abs(power) > 22:
-        low, high = np.float32(value * (1 - 1e-15)), np.float32(value * (1 + 1e-15))
-        plain = plain and low == high and value < 3e38 and -len(_POWERS) < power < len(_POWERS)
-    return np.float32(value * (1 - 2 * negative)), at, plain
+    exact = (digits <= np.uint64(2**53)) & (abs(power) <= 22)
+    safe = (np.float32(value * (1 - 1e-15)) == np.float32(value * (1 + 1e-15))) & (abs(power) < len(_POWERS))
+    plain &= bool((exact | safe) & (value < 3e38))
+    return np.float32(value * _SIGNS[np.uint8(negative)]), at, plain
 
 
 @kernel
