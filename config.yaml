@@ -2,7 +2,7 @@
 
 results: results
 downloads: resources
-build: [demo-hdc]
+build: [demo-hdc, demo-predictor-synthetic, demo-milp]
 
 datasets:
   # The offline demo: 2,500 real Fashion-MNIST images that ship with batchmill.

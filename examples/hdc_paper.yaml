@@ -8,4 +8,4 @@ datasets:
       from: [mnist, fashion-mnist, ucihar-levels]
       encoder: [rff-hdc, rff-gvsa]
 evaluate:
-  - {dataset: paper, seeds: [0, 1, 2, 3, 4]}
+  - {dataset: paper, epochs: 1, seeds: [0, 1, 2, 3, 4]}

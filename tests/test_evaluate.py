@@ -33,10 +33,10 @@ def test_each_baseline_learns_and_has_its_row(work):
         rows = list(csv.DictReader(file))
     assert list(rows[0]) == ["dataset", "seed", "metric", "value", "encoder", "train", "test", "epochs", "bytes"]
     assert [[row[key] for key in ("dataset", "seed", "encoder", "test", "epochs")] for row in rows] == [
-        ["s@encoder=rff-hdc", "0", "rff-hdc", "test", "1"],
+        ["s@encoder=rff-hdc", "0", "rff-hdc", "test", "4"],
         ["s@encoder=linear-hdc", "0", "linear-hdc", "test", "1"],
-        ["demo-hdc", "0", "", "val", "1"],
-        ["demo-hdc", "1", "", "val", "1"],
+        ["demo-hdc", "0", "", "val", "4"],
+        ["demo-hdc", "1", "", "val", "4"],
         ["demo-split", "0", "", "test", "20"],
     ]
     for row in rows:
@@ -68,6 +68,7 @@ def test_the_report_shows_scores_plots_and_cards_with_names_as_text(snakemake, w
     assert "&lt;/script&gt;&lt;b&gt;$x^$ 靴" in page
     images = [ElementTree.fromstring(base64.b64decode(data)) for data in re.findall(r'src="data:.*?,(.*?)"', page)]
     assert len(images) == page.count("<img") == 7
+    assert not any("$" in text for text in images[3].itertext())
     assert NAME in list(images[1].itertext())
 
 

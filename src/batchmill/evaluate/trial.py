@@ -1,6 +1,7 @@
 """Train the baseline that fits a data set, and save its scores."""
 
 import json
+import math
 from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
@@ -24,6 +25,7 @@ _BASELINES: dict[str, ModuleType] = {  # by encoder, or else by content
     "predictor": predictor,
     "graphs": gcnn,
 }
+_LEAST_ROWS_SEEN = 6000  # in fewer steps the paper's weights stay so near 0 that rounding them loses what they learned
 
 
 def run_trial(trial: Trial, swept: Mapping[str, str], artifact: Path, output: Path) -> None:
@@ -33,7 +35,8 @@ def run_trial(trial: Trial, swept: Mapping[str, str], artifact: Path, output: Pa
         if not found["parts"][part]["rows"]:
             raise BatchmillError(f"{artifact} has no rows in {part}, so there is nothing to evaluate")
     baseline = _BASELINES[found["encoder"]["name"] if "encoder" in found else found["content"]]
-    epochs = trial.epochs or baseline.EPOCHS
+    least = math.ceil(_LEAST_ROWS_SEEN / found["parts"][trial.train]["rows"]) if baseline in (binary, group) else 1
+    epochs = trial.epochs or max(baseline.EPOCHS, least)
     torch.set_num_threads(1)  # more threads would add in another order, and so give another score
     metrics = baseline.evaluate(artifact, trial.train, trial.test, epochs, trial.seed)
     facts = {"epochs": epochs, "bytes": artifact.stat().st_size, "digest": found["digest"], "swept": swept}

@@ -64,7 +64,7 @@ def _level_histogram(artifact: Artifact, parts: list[str], figure: Figure) -> st
     xs = {part: artifact.array(f"{part}/x") for part in parts}
     samples = {part: x[_spread(np.arange(len(x)), max(1, 2_000_000 // x[0].size))] for part, x in xs.items()}
     _histograms(axes, samples, np.arange(levels + 1) - 0.5, "level")
-    axes.set_yscale("log")
+    _log_shares(axes)
     return "The share of values at each level. Spikes at the ends may be clipping; a narrow hump wastes bits."
 
 
@@ -77,7 +77,7 @@ def _class_similarity(artifact: Artifact, parts: list[str], figure: Figure) -> s
         def on_circle(rows: NDArray[np.int64]) -> NDArray[Any]:
             elements = np.empty((len(rows), packing.width), np.float32)
             packing.unpack(artifact.array(f"{part}/x"), rows, elements)
-            return circle[elements.astype(np.uint8)].view(np.float32)
+            return np.asarray(circle[elements.astype(np.uint8)].view(np.float32))
 
         means = _class_means(artifact, part, on_circle)
         present = ~np.isnan(means[:, 0])
@@ -106,7 +106,7 @@ def _label_accuracies(artifact: Artifact, parts: list[str], figure: Figure) -> s
 def _accuracies(values: Mapping[str, NDArray[Any]], figure: Figure, what: str) -> str:
     axes = figure.subplots()
     _histograms(axes, values, 60, "validation accuracy")
-    axes.set_yscale("log")
+    _log_shares(axes)
     return f"The final validation accuracy of {what}. Runs near 0.1 diverged."
 
 
@@ -131,6 +131,13 @@ def _histograms(axes: Axes, values: Mapping[str, NDArray[Any]], bins: Any, label
     axes.legend(lines, [short(name) for name in values], frameon=False)
 
 
+def _log_shares(axes: Axes) -> None:
+    """The default labels are TeX, which is switched off so that names stay text."""
+    axes.set_yscale("log")
+    axes.yaxis.set_major_formatter("{x:g}")
+    axes.yaxis.set_minor_formatter("")
+
+
 def _class_means(artifact: Artifact, part: str, read: Callable[[NDArray[np.int64]], NDArray[Any]]) -> NDArray[Any]:
     """From a sample of each class. One that the part lacks is NaN, which is drawn blank."""
     labels = range(min(_CLASSES, len(artifact.manifest["classes"])))
@@ -143,7 +150,7 @@ def _of_class(artifact: Artifact, part: str, label: int, count: int) -> NDArray[
 
 
 def _spread(rows: NDArray[np.int64], count: int) -> NDArray[np.int64]:
-    return rows[np.linspace(0, len(rows) - 1, min(count, len(rows))).astype(int)]
+    return rows[np.linspace(0, len(rows) - 1, min(count, len(rows)), dtype=np.int64)]
 
 
 _PICTURES: dict[str, Callable[[Artifact, list[str], Figure], str]] = {

@@ -1,5 +1,6 @@
 """A sweep's scores against each of its parameters, and against the artifacts' size."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -20,13 +21,15 @@ Point = tuple[dict[str, str], Mean]  # the swept values of a data set, and its s
 
 def sweep_plots(name: str, members: Mapping[str, Member], scores: Sequence[Mean]) -> Iterator[tuple[str, str]]:
     """A figure for each metric and training set-up."""
-    figures: dict[str, list[Point]] = {}
+    figures: dict[tuple[str, int], list[Point]] = {}
+    seen: Counter[tuple[str, str]] = Counter()  # a data set that is trained for several lengths goes in several figures
     for score in scores:
         if score.dataset in members and not score.metric.startswith("random"):
-            title = f"{name}: {score.metric} on {score.test}, after {score.epochs} epoch(s) on {score.train}"
+            title = f"{name}: {score.metric} on {score.test}, trained on {score.train}"
+            seen[title, score.dataset] += 1
             swept = {key: spelled(value) for key, value in members[score.dataset].swept.items()}
-            figures.setdefault(title, []).append((swept, score))
-    return (drawn(partial(_draw, title, points)) for title, points in figures.items())
+            figures.setdefault((title, seen[title, score.dataset]), []).append((swept, score))
+    return (drawn(partial(_draw, title, points)) for (title, _), points in figures.items())
 
 
 def _draw(title: str, points: list[Point], figure: Figure) -> str:
@@ -42,7 +45,8 @@ def _draw(title: str, points: list[Point], figure: Figure) -> str:
     panels[-1].xaxis.set_major_formatter(EngFormatter("B"))
     panels[-1].locator_params("x", nbins=4)
     panels[0].set_ylabel(points[0][1].metric)
-    return f"{title}. Bars are one standard deviation over the seeds."
+    epochs = ", ".join(map(str, sorted({score.epochs for _, score in points})))
+    return f"{title} (epochs: {epochs}). Bars are one standard deviation over the seeds."
 
 
 def _against_parameter(axes: Axes, key: str, points: list[Point]) -> None:
