@@ -3,11 +3,13 @@
 The samples are solved here, from random instances of the papers' sizes. The large stores are synthetic: many
 copies of those samples, each with its variables in another order, so that the copies share nothing that real
 episodes would not. `--samples 150000` packs a set-cover store of the Hybrid paper's size.
+If BATCHMILL_TEST_DATA is set, the sample files in its branching/hybrid are measured too.
 """
 
 import argparse
 import gzip
 import multiprocessing
+import os
 import pickle
 import re
 import tempfile
@@ -31,10 +33,12 @@ from batchmill.milp import solving
 from batchmill.milp.build import build_milp
 from batchmill.store.reader import Artifact
 from batchmill.store.writer import create
+from batchmill.unpickling import unpickle
 
 DEMO = {"family": "setcover", "rows": 150, "columns": 300, "density": 0.1}
-SOLVED = {"setcover": 48, "cauctions": 48, "facilities": 16, "indset": 48}
-COPIED = {"setcover": 20_000, "cauctions": 30_000, "facilities": 3_000, "indset": 30_000}
+REAL = "real Hybrid files"
+SOLVED = {"setcover": 32, "cauctions": 48, "facilities": 12, "indset": 32}
+COPIED = {"setcover": 12_000, "cauctions": 20_000, "facilities": 2_400, "indset": 20_000, REAL: 15_000}
 
 
 def fresh(work: Callable[..., Any], *arguments: Any) -> Any:
@@ -75,20 +79,24 @@ def generate(path: Path, size: int, settings: dict[str, Any]) -> list[str]:
 
 
 def samples_of(path: Path) -> list[Sample]:
-    stored = Stored(Artifact(path), "train")
+    stored = Stored(artifact := Artifact(path), artifact.parts[0])
     nodes = zip(stored.arrays["instances"].tolist(), stored.arrays["depths"].tolist(), strict=True)
     return [stored.sample(row, Node("", str(instance), depth=depth)) for row, (instance, depth) in enumerate(nodes)]
 
 
 def write_pickles(samples: list[Sample], folder: Path) -> list[Path]:
     """In Hybrid's node layout. Its 73 further columns are constant here, so real files are larger and slower."""
+
+    def doubles(values: Any) -> Any:  # the solver's own fill all their bits
+        return np.where(values % 1, values.astype(np.float64) * (1 + 1e-9), values)
+
     folder.mkdir()
     for number, sample in enumerate(samples):
         scores = np.full(len(sample.variables), -1.0)
-        scores[sample.candidates] = sample.scores
-        variables = np.hstack([sample.variables, np.full((len(scores), 73), -1.0)])
+        scores[sample.candidates] = doubles(sample.scores)
+        variables = np.hstack([doubles(sample.variables), np.full((len(scores), 73), -1.0)])
         edges = {"indices": sample.edge_index.astype(np.int32), "values": sample.edges[:, None]}
-        state = [variables, sample.constraints.astype(np.float64), edges]
+        state = [variables, doubles(sample.constraints), edges]
         obss = [state, int(sample.candidates[sample.choice]), {"depth": sample.node.depth, "scores": scores}, None]
         content = {"type": "node", "instance": sample.node.instance, "obss": obss, "max_depth": 20}
         (folder / f"sample_{number}.pkl").write_bytes(gzip.compress(pickle.dumps(content), 6))
@@ -97,7 +105,7 @@ def write_pickles(samples: list[Sample], folder: Path) -> list[Path]:
 
 def read_pickle(file: Path) -> tuple[Any, ...]:
     with gzip.open(file) as stream:
-        (variables, constraints, edges), chosen, extras, _ = pickle.load(stream)["obss"]  # written above
+        (variables, constraints, edges), chosen, extras, _ = unpickle(stream.read(), file.name)["obss"]
     candidates = np.flatnonzero(extras["scores"] != -1)
     graph = constraints, edges["indices"], edges["values"], variables[:, :19]
     return *graph, candidates, extras["scores"][candidates], np.argmax(candidates == chosen)
@@ -158,18 +166,17 @@ def load(path: Path, files: list[Path], batch_size: int) -> list[str]:
         return count / cpu_seconds(train, repeats=2)
 
     use_one_thread()
-    dataset = batchmill.dataset(path)
-    size = sum(tensor.nbytes for tensor in dataset[: len(files)]) // len(files)
+    dataset = batchmill.dataset(path, part := Artifact(path).parts[0])
+    size = sum(tensor.nbytes for row in range(len(files)) for tensor in dataset[row]) // len(files)
     count = max(3, (1 << 31) // size // batch_size) * batch_size
-    ours = rate(batchmill.loader(path, "train", batch_size, samples=count), count)
+    ours = rate(batchmill.loader(path, part, batch_size, samples=count), count)
     rows = np.random.RandomState(0).randint(len(dataset), size=count).tolist()
     stock = rate(DataLoader(Subset(dataset, rows), batch_size, shuffle=True), count)
     memory = peak()
     buffers = [torch.empty(size * batch_size // 4) for _ in range(2)]
     limit = count / cpu_seconds(lambda: [buffers[step % 2].fill_(1) for step in range(count // batch_size)], 2)
     some = [files[row % len(files)] for row in range(max(64, batch_size))]
-    with patch.object(Subset, "__getitems__", lambda self, rows: [read_pickle(some[row]) for row in rows]):
-        peer = rate(DataLoader(Subset([], some), batch_size, collate_fn=join), len(some))
+    peer = rate(DataLoader(some, batch_size, collate_fn=lambda own: join([*map(read_pickle, own)])), len(some))
     return [f"{ours:,.0f}", f"{stock:,.0f}", f"{peer:,.0f}", f"{ours / peer:.0f}x", f"{limit / ours:.1f}x", memory]
 
 
@@ -181,16 +188,19 @@ def main(scratch: Path, copied: dict[str, int]) -> None:
     row(["set cover, 150 x 300", *generate(scratch / "demo.h5", 100, {"problem": DEMO, "root_cuts": False})])
     for family in FAMILIES:
         row([family, *generate(scratch / "unfixed.h5", 2, {"problem": {"family": family}})])
-        settings = {"problem": {"family": family}, "candidates": "fractional", "node_limit": 30}
+        settings = {"problem": {"family": family}, "candidates": "fractional", "node_limit": 60}
+        settings["root_cuts"] = family != "indset"  # with them, these few samples would take minutes
         row([family, *generate(scratch / f"{family}.h5", SOLVED[family], settings)])
 
     header("Importing", "Samples/s", "Speed over gunzip and unpickle alone", "kB a sample", "Times smaller than gzip")
     files = {family: write_pickles(samples_of(scratch / f"{family}.h5"), scratch / family) for family in FAMILIES}
+    if real := os.environ.get("BATCHMILL_TEST_DATA"):
+        files[REAL] = sorted(Path(real, "branching", "hybrid").iterdir())
     for family, own in files.items():
-        arguments = Branching(path=family), [scratch / family], scratch / "imported.h5", 1
+        arguments = Branching(path=family), [own[0].parent], scratch / f"{family}.h5", 1
         ours = cpu_seconds(lambda arguments=arguments: build_branching(*arguments), 3)
         peer = cpu_seconds(lambda own=own: [len(read_pickle(file)) for file in own], 3)
-        size, zipped = (scratch / "imported.h5").stat().st_size, sum(file.stat().st_size for file in own)
+        size, zipped = arguments[2].stat().st_size, sum(file.stat().st_size for file in own)
         row(
             [
                 family,
@@ -202,15 +212,15 @@ def main(scratch: Path, copied: dict[str, int]) -> None:
         )
 
     header("Packing synthetic copies", "Samples", "Edges", "MB", "Samples/s", "Peak MB")
-    for family, count in copied.items():
-        row([family, *fresh(pack_copies, scratch / f"{family}.h5", scratch / f"{family}-large.h5", count)])
+    for family in files:
+        row([family, *fresh(pack_copies, scratch / f"{family}.h5", scratch / f"{family}-large.h5", copied[family])])
 
     header(
         *("Loading", "Batch", "Samples/s", "Stock DataLoader", "Gzipped pickles", "Speed over the pickles"),
         *("Time over filling two buffers", "Peak MB, with the mapped file"),
     )
     cases = [("setcover", "", 32), *(("setcover", "-large", size) for size in (1, 16, 256))]
-    for family, store, size in cases + [(family, "-large", 32) for family in FAMILIES]:
+    for family, store, size in cases + [(family, "-large", 32) for family in files]:
         cells = fresh(load, scratch / f"{family}{store}.h5", files[family], size)
         row([f"{family}, {'large' if store else 'small'} store", f"{size}", *cells])
 

@@ -8,7 +8,7 @@ rule branching:
         artifact=plan.artifacts("branching"),
     log:
         plan.log,
-    threads: 4
+    threads: 2
     params:
         command=plan.command,
         fingerprint=plan.fingerprint,

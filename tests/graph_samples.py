@@ -18,8 +18,14 @@ TINY = {
 }
 
 # Where Ecole has each of our columns, by name, from the enums in its node-bipartite.hpp.
-OURS = "binary integer implied continuous cost has_lb has_ub at_lb at_ub frac lower basic upper zero reduced age value inc avg"
-ECOLE = "cost binary integer implied continuous has_lb has_ub reduced value frac at_lb at_ub age inc avg lower basic upper zero"
+OURS = (
+    "binary integer implied continuous cost has_lb has_ub at_lb at_ub "
+    "frac lower basic upper zero reduced age value inc avg"
+)
+ECOLE = (
+    "cost binary integer implied continuous has_lb has_ub reduced value "
+    "frac at_lb at_ub age inc avg lower basic upper zero"
+)
 OUR_ROWS, ECOLE_ROWS = "cosine bias tight age dual", "bias cosine tight dual age"
 
 
@@ -88,7 +94,7 @@ def imported(path, output, threads=1, **settings):
 
 
 def market_split(random, slack=True):
-    """Equations over binaries, which need branching. Their slacks can only be whole; without them none is solvable."""
+    """Equations that need branching. Their slacks can only be whole; without them most are infeasible."""
     weights = random.randint(1, 100, (2, 14))
     rows = [
         " ".join(f"+{weight} x{j}" for j, weight in enumerate(row)) + f" + s{i} - t{i}" * slack + f" = {row.sum() // 2}"

@@ -1,4 +1,4 @@
-"""Our features and scores against Ecole's. BATCHMILL_ECOLE_PYTHON names a Python that has Ecole, if this one lacks it."""
+"""Our features and scores against Ecole's. BATCHMILL_ECOLE_PYTHON may name another Python that has Ecole."""
 
 import importlib.util
 import json
@@ -60,6 +60,6 @@ def test_real_instances_that_cuts_and_presolving_would_close(root, real_data):
 
 def test_implied_integers(root, tmp_path):
     (tmp_path / "a.lp").write_text(market_split(RandomState(0)))
-    (found,) = compared(root, [tmp_path / "a.lp"], 4, {"separating/maxroundsroot": 0, "presolving/donotmultaggr": True})
+    (found,) = compared(root, [tmp_path / "a.lp"], 4, {"separating/maxroundsroot": 0})
     assert found["nodes"] == 4
     assert found["implied"]

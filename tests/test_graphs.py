@@ -132,8 +132,8 @@ def test_equal_columns_and_rows_are_stored_once(tmp_path):
     def words(*samples):
         return len(Artifact(packed(tmp_path / "a.h5", samples)).array("train/words"))
 
-    assert words(first, first, first) == words(first)
-    assert words(first, fewer) < 1.2 * words(first)
+    assert words(first, first, first) == (alone := words(first))
+    assert words(first, fewer) < 1.2 * alone
     assert_same_bits(batchmill.dataset(tmp_path / "a.h5")[:], plain_batch([first, fewer]))
 
 

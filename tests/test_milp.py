@@ -1,6 +1,7 @@
 """Generating samples."""
 
 import gzip
+import hashlib
 import re
 import shutil
 from collections import Counter
@@ -16,7 +17,7 @@ from numpy.random import RandomState
 
 import batchmill
 from batchmill import BatchmillError
-from batchmill.config.milp import FAMILIES, Auction, Milp, Solving
+from batchmill.config.milp import FAMILIES, GENERATOR_VERSION, Auction, Milp, Solving
 from batchmill.milp import episodes, solving
 from batchmill.milp.auctions import bids
 from batchmill.milp.build import build_milp
@@ -57,7 +58,7 @@ def solves(monkeypatch):
 
 def write_instances(folder, branching=0, easy=0, infeasible=0):
     texts = [market_split(RandomState(seed)) for seed in range(branching)] + [EASY.format(n) for n in range(easy)]
-    texts += [market_split(RandomState(seed), slack=False) for seed in range(infeasible)]
+    texts += [market_split(RandomState(3 + seed), slack=False) for seed in range(infeasible)]
     folder.mkdir(exist_ok=True)
     for number, text in enumerate(texts):
         (folder / f"{number}.lp").write_text(text)
@@ -105,6 +106,11 @@ def test_independent_sets_cover_each_edge_once(seed, affinity, more):
     _, matrix = program(seed, family="indset", nodes=affinity + more, affinity=affinity)
     edges = [frozenset(pair) for row in matrix for pair in combinations(row, 2)]
     assert len(edges) == len(set(edges)) == affinity * more
+
+
+def test_other_instances_need_a_new_generator_version():
+    texts = [generate(model(family=family), RandomState(0)) for family, model in FAMILIES.items()]
+    assert (GENERATOR_VERSION, hashlib.sha256("".join(texts).encode()).hexdigest()[:16]) == (1, "a7de046a275ee999")
 
 
 def test_the_kept_matrix_equals_one_that_is_read_anew(monkeypatch):
@@ -176,14 +182,16 @@ def test_the_expert_can_be_asked_seldom_and_about_fractional_values(build):
     )
     for dataset, fractional in (always, False), (seldom, True):
         assert (dataset[:].variables[dataset[:].candidates, 9] > 1e-6).all() == fractional
-    assert seldom.artifact.facts("train")["instances"] > always.artifact.facts("train")["instances"]
+    roots = [np.count_nonzero(dataset.artifact.array("train/depths") == 0) for dataset in (always, seldom)]
+    assert roots[0] == always.artifact.facts("train")["instances"]
+    assert roots[1] < seldom.artifact.facts("train")["instances"]
 
 
 def test_useless_files_are_counted_and_passed_over(build, tmp_path):
     entry = write_instances(tmp_path / "lp", branching=1, easy=1, infeasible=1)
-    found = batchmill.manifest(build({**entry, **sized(train=400)}))
+    found = batchmill.manifest(build({**entry, **sized(train=250)}))
     facts = found["parts"]["train"]
-    assert (facts["rows"], facts["instances"], facts["infeasible"]) == (400, 1, 1)
+    assert (facts["rows"], facts["instances"], facts["infeasible"]) == (250, 1, 1)
     assert facts["closed_at_root"]
     assert [file["name"] for file in found["files"]] == ["0.lp", "1.lp", "2.lp"]
 
@@ -220,6 +228,20 @@ def test_a_folder_is_dealt_five_to_one_whatever_the_sizes(tmp_path):
 def test_instances_that_cannot_give_enough_stop_the_run(build, tmp_path, files, entry, message):
     with pytest.raises(BatchmillError, match=message):
         build({**write_instances(tmp_path / "lp", **files), **entry})
+
+
+def test_unbounded_instances_and_numerical_trouble_are_told_apart(build, tmp_path, monkeypatch):
+    class Troubled(pyscipopt.Model):
+        def optimize(self):
+            raise Exception("SCIP: error in LP solver!")
+
+    entry = {**write_instances(tmp_path / "lp"), **sized(train=1), "patience": 2}
+    (tmp_path / "lp" / "a.lp").write_text(EASY.format(1).replace("x + y <=", "x - y <="))
+    with pytest.raises(BatchmillError, match="2 unbounded"):
+        build(entry)
+    monkeypatch.setattr(pyscipopt, "Model", Troubled)
+    with pytest.raises(BatchmillError, match="2 failed in the LP solver"):
+        build(entry, shards="other")
 
 
 def test_a_family_that_is_too_easy_stops_the_run(build):

@@ -88,7 +88,7 @@ def evaluate(path: str | os.PathLike[str], train: str, test: str, epochs: int, s
     torch.manual_seed(seed)
     model = Gcnn()
     with torch.no_grad():  # this sets the PreNorm layers
-        model(next(iter(batchmill.loader(path, train, batch_size=64, shuffle=True, seed=seed))))
+        model(next(iter(batchmill.loader(path, train, batch_size=32, shuffle=True, seed=seed))))
     batches = batchmill.loader(path, train, batch_size=BATCH_SIZE, shuffle=True, seed=seed)
     optimizer = torch.optim.Adam(model.parameters(), LEARNING_RATE)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, epochs * len(batches))

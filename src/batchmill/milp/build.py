@@ -11,7 +11,7 @@ from batchmill.graphs.stored import Stored
 from batchmill.milp.episodes import PART, Solved
 from batchmill.milp.instances import File
 from batchmill.milp.shards import Shards
-from batchmill.milp.solving import AT_ROOT, INFEASIBLE, UNBOUNDED, UNSAMPLED
+from batchmill.milp.solving import BARREN
 from batchmill.store.reader import Artifact
 from batchmill.store.verifying import verify
 from batchmill.store.writer import create
@@ -39,7 +39,7 @@ def build_milp(spec: Milp, folder: Path, output: Path) -> None:
         for part, episodes in parts.items():
             outcomes = Counter(solved.outcome for solved in episodes)
             facts = packer.add_part(part, _samples(episodes))
-            facts |= {outcome: outcomes[outcome] for outcome in (AT_ROOT, INFEASIBLE, UNBOUNDED, UNSAMPLED)}
+            facts |= {outcome: outcomes[outcome] for outcome in BARREN}
 
 
 def _samples(episodes: Iterable[Solved]) -> Iterator[Sample]:

@@ -10,7 +10,7 @@ from batchmill.errors import BatchmillError
 from batchmill.milp.episodes import Episodes, Solved
 from batchmill.milp.files import files_by_part
 from batchmill.milp.instances import Episode, File, key_of
-from batchmill.milp.solving import AT_ROOT, INFEASIBLE, SAMPLED, UNBOUNDED, UNSAMPLED
+from batchmill.milp.solving import AT_ROOT, FAILED, INFEASIBLE, SAMPLED, UNBOUNDED, UNSAMPLED
 
 TRIES_PER_FILE = 10  # another seed can keep an instance from closing at the root
 
@@ -19,6 +19,7 @@ _REASONS = {
     INFEASIBLE: "infeasible",
     UNBOUNDED: "unbounded",
     UNSAMPLED: "solved without asking the expert (raise `expert_probability` or `node_limit`)",
+    FAILED: "failed in the LP solver",
 }
 
 

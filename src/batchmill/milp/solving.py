@@ -15,7 +15,9 @@ from batchmill.graphs.sample import Node, Sample, checked
 from batchmill.milp.expert import strong_branching
 from batchmill.milp.state import Observer
 
-SAMPLED, AT_ROOT, INFEASIBLE, UNBOUNDED, UNSAMPLED = "sampled", "closed_at_root", "infeasible", "unbounded", "unsampled"
+SAMPLED = "sampled"
+BARREN = "closed_at_root", "infeasible", "unbounded", "unsampled", "solver_failed"
+AT_ROOT, INFEASIBLE, UNBOUNDED, UNSAMPLED, FAILED = BARREN
 
 _FIRST = 1_000_000  # a priority above all of SCIP's own branching rules
 
@@ -73,8 +75,13 @@ class Recorder(pyscipopt.Branchrule):  # type: ignore[misc]
         """Returns how it went. Only an instance that is `SAMPLED` leaves any `samples`."""
         self._observer = Observer(model)
         model.includeBranchrule(self, "recorder", "", priority=_FIRST, maxdepth=-1, maxbounddist=1)
-        model.optimize()
-        status = model.getStatus()
+        try:
+            model.optimize()
+            status = model.getStatus()
+        except Exception as error:
+            if "LP solver" not in str(error):
+                raise
+            status = FAILED  # numerical trouble would come back on every try, and so stop the data set for good
         model.free()
         if self._error:
             raise self._error
@@ -83,7 +90,7 @@ class Recorder(pyscipopt.Branchrule):  # type: ignore[misc]
             return INFEASIBLE
         if self.samples:
             return SAMPLED
-        return UNBOUNDED if status == "unbounded" else UNSAMPLED if self._branched else AT_ROOT
+        return str(status) if status in (UNBOUNDED, FAILED) else UNSAMPLED if self._branched else AT_ROOT
 
     def branchexeclp(self, allowaddcons: bool) -> dict[str, Any]:
         try:

@@ -1,5 +1,8 @@
 """SCIP's current LP as a graph, with the features of Gasse et al., arXiv 1906.01629."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain
 from typing import Any
 
@@ -19,6 +22,18 @@ _AGE_OFFSET = 5
 _EPSILON = 1e-9  # SCIP's
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """PySCIPOpt makes a list for each row, column and edge, and the garbage collector would search them many times."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
 class Observer:
     """Reading the matrix costs more than all else, so it is read again only when the LP's rows or columns change."""
 
@@ -26,6 +41,7 @@ class Observer:
         self._model = model
         self._identity: object = None
 
+    @_uncollected()
     def graph(self) -> tuple[Doubles, NDArray[np.int64], Doubles, Doubles]:
         """The constraints, edge index, edges and variables. Without an incumbent, its two features are NaN."""
         model = self._model
