@@ -34,13 +34,18 @@ print(json.dumps([time.process_time() - start, time.process_time(), peak]))
 """
 PANDAS = "import pandas as pd, pyarrow.csv, pyarrow.parquet, python_calamine; pyarrow.set_cpu_count(1)"
 LOADED = {  # what a job loads only once it has seen the file
-    ".csv": "import batchmill.table.delimited",
-    ".parquet": "import batchmill.table.parquet",
-    ".xlsx": "import batchmill.table.excel",
+    ".csv": "from batchmill.table.delimited import opened",
+    ".parquet": "import pyarrow.compute; from batchmill.table.parquet import opened",
+    ".xlsx": "from batchmill.table.excel import opened",
 }
 SCANNER = """
 from batchmill.table import columns, scanning
 scanning.Scanner(columns.Columns(Table(path="t", label="y"), "t", "xy", None), ",")(b"1,a", ".")
+"""
+READING = """
+from batchmill.sources.gathering import File
+with opened(Table(path="t", label="label"), File("t", ("t",), str(path)), None, 1) as (_, blocks):
+    assert sum(len(np.ascontiguousarray(block.x)) for block in blocks)
 """
 FOLDER = "import torch; from torchvision import datasets, io; from torchvision.transforms import v2"
 
@@ -64,11 +69,12 @@ def ours(kind: str, path: Path, **settings: object) -> Code:
     return f"{setup}\n{LOADED.get(path.suffix, '')}", work
 
 
-def compare(what: str, path: Path, code: Code, peers: dict[str, Code]) -> None:
-    work, whole, peak = measured(code, path)
+def compare(jobs: dict[str, Code], path: Path, peers: dict[str, Code]) -> None:
     (their_work, their_whole, their_peak), peer = min((measured(own, path), name) for name, own in peers.items())
-    figures = [f"{work:.2f}", f"{peak:.0f}", peer, f"{their_work:.2f}", f"{their_peak:.0f}"]
-    row([what, *figures, f"{their_work / work:.1f}x", f"{their_whole / whole:.1f}x"])
+    for what, code in jobs.items():
+        work, whole, peak = measured(code, path)
+        figures = [f"{work:.2f}", f"{peak:.0f}", peer, f"{their_work:.2f}", f"{their_peak:.0f}"]
+        row([what, *figures, f"{their_work / work:.1f}x", f"{their_whole / whole:.1f}x"])
 
 
 def table(rows: int, columns: int, seed: int = 0, digits: int | None = 6) -> pa.Table:
@@ -92,7 +98,8 @@ def tables(folder: Path, rows: int, columns: int, suffixes: list[str], digits: i
             pd.DataFrame(data.to_pydict()).to_excel(path, index=False)
             peers = {"pandas, calamine": (PANDAS, "pd.read_excel(path, engine='calamine')")}
         what = f"`table`, {suffix}, {rows:,} x {columns}" + ("" if digits else ", 17 digits")
-        compare(what, path, ours("table", path, label="label"), peers)
+        setup, work = ours("table", path, label="label")
+        compare({what: (setup, work), "  its reading alone": (setup, READING)}, path, peers)
         path.unlink()
 
 
@@ -114,14 +121,14 @@ def images(folder: Path, count: int, side: tuple[int, int], suffix: str, size: i
         "ImageFolder, `decode_image`": (FOLDER, save(resize, "io.decode_image")),
     }
     what = f"`images`, {count:,} {suffix} of {side[0]} x {side[1]}" + (f" to {size}" if size else "")
-    compare(what, root, ours("images", root, size=size), peers)
+    compare({what: ours("images", root, size=size)}, root, peers)
 
 
 def arrays(folder: Path, rows: int) -> None:
     random, path = np.random.default_rng(0), folder / "arrays.npz"
     np.savez(path, x=random.integers(256, size=(rows, 32, 32, 3), dtype=np.uint8), y=random.integers(10, size=rows))
     peer = "", "a = np.load(path); np.savez(out, np.ascontiguousarray(a['x'].transpose(0, 3, 1, 2)), a['y'])"
-    compare(f"`arrays`, {rows:,} x 32 x 32 x 3", path, ours("arrays", path), {"NumPy": peer})
+    compare({f"`arrays`, {rows:,} x 32 x 32 x 3": ours("arrays", path)}, path, {"NumPy": peer})
 
 
 def main(folder: Path, scales: list[int]) -> None:

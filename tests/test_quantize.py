@@ -58,3 +58,15 @@ def test_nan_is_an_error_with_its_row_and_column(quantize, settings, monkeypatch
 def test_no_range_is_fitted_to_infinity(quantize):
     with pytest.raises(BatchmillError, match=r"row 1, column 0 .* is infinite"):
         quantize({}, train=[[0], [np.inf]])
+
+
+@pytest.mark.parametrize("shape", [(70001, 3), (401, 700)])
+def test_many_rows_get_the_levels_that_each_gets_alone(quantize, shape):
+    x = np.random.RandomState(0).randn(*shape).astype("f4")
+    x[:, 1] = 5
+    output = quantize({}, train=x, test=2 * x)
+    manifest = batchmill.manifest(output)
+    assert (manifest["quantizer"]["low"], manifest["quantizer"]["high"]) == (x.min(0).tolist(), x.max(0).tolist())
+    assert manifest["parts"]["test"]["clipped"] == ((2 * x < x.min(0)) | (2 * x > x.max(0))).sum()
+    alone = [Quantizer(manifest["quantizer"])(row[None])[0] for row in x[::-200]]
+    np.testing.assert_array_equal(stored(output, "train/x")[::-200], alone)

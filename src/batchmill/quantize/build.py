@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from batchmill.config.quantize import Quantize
 from batchmill.config.spec import Outline
 from batchmill.duplicates import Part, add_parts
-from batchmill.quantize.levels import Quantizer, refuse_values
+from batchmill.quantize.levels import Quantizer, refuse_values, strips
 from batchmill.store.reader import Artifact
 from batchmill.store.writer import Stream, create, derived
 
@@ -45,9 +45,11 @@ def _fit(parent: Artifact, part: str) -> tuple[list[float], list[float]]:
     low: Any = np.inf
     high: Any = -np.inf
     for block in _checked_blocks(parent, part, finite=True):
-        low, high = np.minimum(low, block.min(axis=0)), np.maximum(high, block.max(axis=0))
+        for strip in strips(block):
+            low = np.minimum(low, strip.min(axis=0).reshape(-1, block[0].size).min(axis=0))
+            high = np.maximum(high, strip.max(axis=0).reshape(-1, block[0].size).max(axis=0))
     # Adding 0 turns -0.0 into 0.0: which of the two is the least depends on the processor.
-    return (low + 0.0).ravel().tolist(), (high + 0.0).ravel().tolist()
+    return (low + 0.0).tolist(), (high + 0.0).tolist()
 
 
 def _checked_blocks(parent: Artifact, part: str, finite: bool = False) -> Iterator[NDArray[Any]]:

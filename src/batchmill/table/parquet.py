@@ -17,7 +17,7 @@ from batchmill.table.cells import Block, read_cells
 from batchmill.table.columns import Columns
 from batchmill.table.numbers import Numbers
 
-BATCH_CELLS = 1 << 20
+BATCH_CELLS = 1 << 19
 MIN_BATCH_ROWS = 1 << 10
 
 
