@@ -73,6 +73,16 @@ def demo(snakemake, tmp_path_factory):
     return work / "results"
 
 
+@pytest.fixture(scope="session")
+def every_kind(snakemake, tmp_path_factory):
+    """The results of a tiny data set of each kind."""
+    from every_kind import CONFIG, write_raw_files
+
+    work = write_raw_files(tmp_path_factory.mktemp("every-kind"))
+    snakemake(work, CONFIG)
+    return work / "results"
+
+
 @pytest.fixture
 def script(tmp_path):
     """Run a script as its rule does. It gives the output's path, or with `ok=False` the message."""

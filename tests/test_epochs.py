@@ -12,7 +12,7 @@ import batchmill
 from batchmill import Augment, BatchmillError
 
 TRAINING = {"shuffle": True, "seed": 5, "augment": Augment(True, 2, 3, mixup=1.0)}
-KINDS = ["demo-split", "demo-levels", "demo-hdc"]
+KINDS = ["demo-split", "demo-levels", "demo-hdc", "demo-predictor-synthetic", "demo-milp"]
 
 pytestmark = pytest.mark.filterwarnings("ignore:This DataLoader will create", "ignore:.*is multi-threaded")
 

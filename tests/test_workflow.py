@@ -27,7 +27,7 @@ def test_a_rebuild_elsewhere_gives_the_same_bytes(snakemake, demo, tmp_path):
     env = {"PYTHONHASHSEED": "7", "TZ": "Asia/Tokyo", "LC_ALL": "C", "OPENBLAS_CORETYPE": "Nehalem"}
     snakemake(tmp_path / "a folder", {"results": "out put's $HOME/"}, cores=1, env=env)
     again = sorted((tmp_path / "a folder" / "out put's $HOME").glob("*.h5"))
-    assert len(again) == 4
+    assert len(again) == 7
     for file in again:
         assert file.read_bytes() == (demo / file.name).read_bytes()
 
@@ -100,7 +100,7 @@ def test_a_download_is_shared_and_outlives_forced_reruns(snakemake, server, tmp_
 
 def test_every_built_in_data_set_can_be_planned(snakemake, root, tmp_path):
     names = re.findall(r"^  ([\w-]+):", (root / "config.yaml").read_text(), re.MULTILINE)
-    assert re.search(r"^download +11$", snakemake(tmp_path, {"build": names}, "--dry-run"), re.MULTILINE)
+    assert re.search(r"^download +13$", snakemake(tmp_path, {"build": names}, "--dry-run"), re.MULTILINE)
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,7 @@
 """Write an artifact."""
 
-import errno
 import hashlib
 import math
-import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -29,6 +27,7 @@ from batchmill.store.format import (
     to_json,
 )
 from batchmill.store.seal import Extent, append_seal
+from batchmill.store.sink import Sink
 
 _INHERITED = ("credit", "content", "classes", "features", "grouped_by", "quantizer", "encoder")
 
@@ -71,9 +70,8 @@ class Spool:
 class Writer:
     """An artifact under construction. `manifest` may be changed until it is closed."""
 
-    def __init__(self, file: h5py.File, path: Path, manifest: Manifest) -> None:
-        self._file = file
-        self._path = path
+    def __init__(self, file: h5py.File, sink: Sink, path: Path, manifest: Manifest) -> None:
+        self._file, self._sink, self._path = file, sink, path
         self.extents: list[Extent] = []
         self.manifest: Manifest = {"format_version": FORMAT_VERSION, **manifest, "parts": {}, "arrays": {}}
 
@@ -103,6 +101,7 @@ class Writer:
             if block.size:
                 checksum.update(block.reshape(-1).view(np.uint8).data)
                 stored[row : row + len(block)] = block
+                self._sink.check()
             row += len(block)
         if row != stream.shape[0]:
             raise RuntimeError(f"{name} got {row} of its {stream.shape[0]} rows")
@@ -118,28 +117,14 @@ class Writer:
 @contextmanager
 def create(path: Path, manifest: Manifest) -> Iterator[Writer]:
     """Write an artifact that gets the name `path` only if the block ends without an error."""
-    with _needing_room(path), drafting(path) as draft:
-        with h5py.File(
-            draft, "w", libver="earliest", locking=False, alignment_threshold=1, alignment_interval=ALIGNMENT
-        ) as file:
-            writer = Writer(file, path, manifest)
+    with drafting(path) as draft, Sink(draft, path) as sink:
+        with h5py.File(sink, "w", libver="earliest", alignment_threshold=1, alignment_interval=ALIGNMENT) as file:
+            writer = Writer(file, sink, path, manifest)
             yield writer
             file.attrs[MANIFEST_ATTRIBUTE] = to_json({**writer.manifest, "digest": digest_of(writer.manifest)})
-        with draft.open("r+b") as finished:
-            append_seal(finished, writer.extents)
+        append_seal(sink, writer.extents)
+        sink.check()
         publish(draft, path)
-
-
-@contextmanager
-def _needing_room(path: Path) -> Iterator[None]:
-    """HDF5 reports a full disk in several ways, all of them long."""
-    try:
-        yield
-    except (OSError, RuntimeError) as error:
-        for cause in map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)):
-            if cause in str(error):
-                raise BatchmillError(f"cannot write {path}: {cause}; make room, and run again") from None
-        raise
 
 
 def derived(parent: Manifest, kind: str, parameters: Mapping[str, Any], **changes: Any) -> Manifest:
