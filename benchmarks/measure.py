@@ -1,10 +1,20 @@
 """Timing and tables for the benchmarks."""
 
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import torch
 from threadpoolctl import threadpool_limits
+
+_WATCH = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
+"""
 
 
 def use_one_thread() -> None:
@@ -32,3 +42,17 @@ def header(*columns: str) -> None:
 
 def row(cells: Sequence[str]) -> None:
     print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def whole_process(*command: object, folder: Path | None = None) -> tuple[float, float]:
+    """A command's wall seconds, and the peak MB of its largest process.
+
+    A small Python starts it, because a child's peak would otherwise begin at the size of this process.
+    """
+    result = subprocess.run(
+        [sys.executable, "-S", "-c", _WATCH, *map(str, command)], cwd=folder, capture_output=True, text=True
+    )
+    if result.returncode:
+        raise RuntimeError(result.stdout + result.stderr)
+    seconds, peak = map(float, result.stdout.split()[-2:])
+    return seconds, peak
