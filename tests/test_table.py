@@ -132,6 +132,10 @@ def test_parts_share_their_numbering_and_match_columns_by_name(table):
 def test_a_folder_names_its_parts(table):
     output = table({"iris_valid.csv": CSV, "iris_train.csv": CSV, "notes.txt": ""}, "")
     assert list(batchmill.manifest(output)["parts"]) == ["train", "val"]
+    with pytest.raises(BatchmillError, match="do not tell which is which part"):
+        table({"more.csv": CSV}, "")
+    with pytest.raises(BatchmillError, match=r"test\.csv\.gz is compressed"):
+        table({"test.csv.gz": gzip.compress(CSV.encode())}, "")
 
 
 def test_labels_are_text(table):

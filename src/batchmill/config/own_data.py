@@ -41,6 +41,12 @@ def _text_encoding(name: str) -> str:
     return name
 
 
+def _grey_or_colour(channels: int) -> int:
+    if channels not in (1, 3):
+        raise ValueError(f"must be 1 for grey or 3 for colour; found {channels}")
+    return channels
+
+
 class OwnFiles(Source):
     """A source whose `path` is one file, archive or folder, or one for each part."""
 
@@ -89,7 +95,7 @@ class Pixels(Model):
         | None
     ) = None
     crop: bool = False
-    channels: Literal[1, 3] | None = None
+    channels: Annotated[Integer, AfterValidator(_grey_or_colour)] | None = None
     background: Annotated[Integer, Field(ge=0, le=255)] = 255
 
     @model_validator(mode="after")

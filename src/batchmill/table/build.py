@@ -54,7 +54,7 @@ def build_table(spec: Table, paths: Sequence[Path], output: Path, threads: int =
 
 def _by_part(spec: Table, paths: Sequence[Path], found: list[list[File]]) -> dict[str, File]:
     """A lone table is the part `all`. Of several, each must have its part in `path` or in its name."""
-    tables = [[file for file in files if len(files) == 1 or file.suffix in SUFFIXES] for files in found]
+    tables = [[file for file in files if len(files) == 1 or _is_table(file)] for files in found]
     for path, own in zip(paths, tables, strict=True):
         if not own or (spec.named_paths and len(own) > 1):
             raise BatchmillError(f"{path} holds {len(own)} tables ({', '.join(SUFFIXES)}); give the table's own path")
@@ -66,6 +66,12 @@ def _by_part(spec: Table, paths: Sequence[Path], found: list[list[File]]) -> dic
             "list them, as in `path: {train: a.csv, test: b.csv}`"
         )
     return in_usual_order(dict(zip(parts, every, strict=True)))
+
+
+def _is_table(file: File) -> bool:
+    if file.steps[-1].lower().endswith(tuple(f"{suffix}.gz" for suffix in SUFFIXES)):
+        raise BatchmillError(f"{file.name} is compressed; unpack it, or list each part's file in `path`")
+    return file.suffix in SUFFIXES
 
 
 def _opener(file: File) -> Opener:
