@@ -112,7 +112,8 @@ def read_pickle(file: Path) -> tuple[Any, ...]:
 
 
 def pack_copies(source: Path, path: Path, count: int) -> list[str]:
-    samples, random, making = samples_of(source), np.random.RandomState(0), 0.0
+    samples = sorted(samples_of(source), key=lambda sample: str(sample.node.instance))
+    random, making = np.random.RandomState(0), 0.0
 
     def copies() -> Iterator[Sample]:
         nonlocal making
@@ -144,7 +145,7 @@ def pack_copies(source: Path, path: Path, count: int) -> list[str]:
 def load(path: Path, files: list[Path], batch_size: int) -> list[str]:
     import torch
     from measure import cpu_seconds, use_one_thread
-    from torch.utils.data import DataLoader, Subset
+    from torch.utils.data import DataLoader, RandomSampler
 
     import batchmill
 
@@ -170,8 +171,7 @@ def load(path: Path, files: list[Path], batch_size: int) -> list[str]:
     size = sum(tensor.nbytes for row in range(len(files)) for tensor in dataset[row]) // len(files)
     count = max(3, (1 << 31) // size // batch_size) * batch_size
     ours = rate(batchmill.loader(path, part, batch_size, samples=count), count)
-    rows = np.random.RandomState(0).randint(len(dataset), size=count).tolist()
-    stock = rate(DataLoader(Subset(dataset, rows), batch_size, shuffle=True), count)
+    stock = rate(DataLoader(dataset, batch_size, sampler=RandomSampler(dataset, True, count)), count)
     memory = peak()
     buffers = [torch.empty(size * batch_size // 4) for _ in range(2)]
     limit = count / cpu_seconds(lambda: [buffers[step % 2].fill_(1) for step in range(count // batch_size)], 2)
