@@ -7,6 +7,7 @@ If BATCHMILL_TEST_DATA is set, the sample files in its branching/hybrid are meas
 """
 
 import argparse
+import gc
 import gzip
 import multiprocessing
 import os
@@ -183,6 +184,7 @@ def load(path: Path, files: list[Path], batch_size: int) -> list[str]:
 def main(scratch: Path, copied: dict[str, int]) -> None:
     from measure import cpu_seconds, header, row
 
+    gc.freeze()  # a job has none of torch's objects for the collector to search
     header("Solving", "Candidates", "Samples", "Seconds a sample", "Time outside the solver")
     build_milp(Milp.check({"problem": DEMO, "parts": {"a": {"size": 1}}}), scratch / "shards", scratch / "warm.h5")
     row(["set cover, 150 x 300", *generate(scratch / "demo.h5", 100, {"problem": DEMO, "root_cuts": False})])

@@ -69,7 +69,7 @@ def column_of(random, count, distinct, zeros, run, top):
 @given(
     st.integers(0, 99),
     st.integers(0, 70) | st.sampled_from([1000, 65536, 65537]),
-    st.sampled_from([1, 2, 3, 256, 257, 9999]),
+    st.sampled_from([1, 2, 3, 16, 17, 256, 257, 9999]),
     st.sampled_from([0, 0.95]),
     st.sampled_from([1, 40]),
     st.sampled_from([2**16, 2**16 + 9, 2**32]),
@@ -88,6 +88,7 @@ def test_a_column_comes_back(seed, count, distinct, zeros, run, top):
         (columns.RUNS, (9999, 0, 100, 2**32)),
         (columns.BITS, (2, 0, 1, 2**32)),
         (columns.SPARSE, (9999, 0.95, 1, 2**32)),
+        (columns.NIBBLES, (9, 0, 1, 2**32)),
         (columns.TABLE, (100, 0, 1, 2**32)),
         (columns.SHORT, (9999, 0, 1, 2**16)),
         (columns.RAW, (9999, 0, 1, 2**32)),

@@ -110,7 +110,7 @@ def test_independent_sets_cover_each_edge_once(seed, affinity, more):
 
 def test_other_instances_need_a_new_generator_version():
     texts = [generate(model(family=family), RandomState(0)) for family, model in FAMILIES.items()]
-    assert (GENERATOR_VERSION, hashlib.sha256("".join(texts).encode()).hexdigest()[:16]) == (1, "a7de046a275ee999")
+    assert (GENERATOR_VERSION, hashlib.sha256("".join(texts).encode()).hexdigest()[:16]) == (2, "a7de046a275ee999")
 
 
 def test_the_kept_matrix_equals_one_that_is_read_anew(monkeypatch):

@@ -12,7 +12,7 @@ from batchmill.config.spec import Outline, Root, local_path
 
 # Raise this with any change that gives an instance other samples, or packs them in another way. Solved instances
 # are kept by it, not by a hash of the code, so that an edit which changes nothing costs nobody hours of solving.
-GENERATOR_VERSION = 1
+GENERATOR_VERSION = 2
 SHARD_FOLDER = "shards"  # beside the artifacts
 
 Count = Annotated[Integer, Field(ge=1)]

@@ -1,4 +1,4 @@
-"""Code a column of 32-bit words in whichever of six lossless ways is shortest. decoding.py reads them."""
+"""Code a column of 32-bit words in whichever of seven lossless ways is shortest. decoding.py reads them."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from batchmill.graphs.sample import Words
 
-RUNS, BITS, SPARSE, TABLE, SHORT, RAW = range(6)
+RUNS, BITS, SPARSE, NIBBLES, TABLE, SHORT, RAW = range(7)
 CODE_BITS = 3  # of a column's first word; the others hold the number of words that follow
 
 _LEAST_MEAN_RUN = 8  # shorter runs are slow to expand
@@ -24,6 +24,7 @@ def encode(column: Words) -> Words:
         (8 * len(ends) + 8 if len(ends) * _LEAST_MEAN_RUN < count else np.inf, RUNS),
         (8 + count // 8 if distinct == 2 else np.inf, BITS),
         (6 * nonzero if count <= 1 << 16 else np.inf, SPARSE),
+        (4 * distinct + count // 2 if distinct <= 1 << 4 else np.inf, NIBBLES),
         (4 * distinct + count if distinct <= 1 << 8 else np.inf, TABLE),
         (2 * count if ranked[-1] < 1 << 16 else np.inf, SHORT),
         (4 * count, RAW),
@@ -36,9 +37,12 @@ def encode(column: Words) -> Words:
     if code == SPARSE:
         places = (column != 0).nonzero()[0]
         return _joined(SPARSE, column[places], places.astype(np.uint16))
-    if code == TABLE:
+    if code in (NIBBLES, TABLE):
         table = np.concatenate([ranked[:1], ranked[1:][rises]])
-        return _joined(TABLE, table, table.searchsorted(column).astype(np.uint8))
+        codes, half = table.searchsorted(column).astype(np.uint8), (count + 1) // 2
+        if code == NIBBLES:
+            codes[: count - half] |= codes[half:] << 4
+        return _joined(code, table, codes[:half] if code == NIBBLES else codes)
     return _joined(code, column.astype(np.uint16) if code == SHORT else column)
 
 

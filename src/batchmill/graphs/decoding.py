@@ -7,7 +7,7 @@ batch is then written once, in order. Whatever the file holds, nothing outside t
 import numpy as np
 from numpy.typing import NDArray
 
-from batchmill.graphs.columns import BITS, CODE_BITS, RAW, RUNS, SHORT, SPARSE, TABLE
+from batchmill.graphs.columns import BITS, CODE_BITS, NIBBLES, RAW, RUNS, SHORT, SPARSE, TABLE
 from batchmill.graphs.sample import CONSTRAINT_FEATURES, VARIABLE_FEATURES, Words
 from batchmill.kernels.jit import kernel
 
@@ -46,6 +46,13 @@ def expand_column(words: Words, offset: int, out: Words) -> int:
         places = body[2 * size // 3 :].view(np.uint16)
         for i in range(2 * size // 3):
             out[min(np.uint32(places[i]), np.uint32(count - 1))] = body[i]
+    elif code == NIBBLES and size > (count + 7) // 8:
+        entries, half = size - (count + 7) // 8, (count + 1) // 2
+        codes, last, rest = body[entries:].view(np.uint8), np.uint8(min(entries, 16) - 1), out[half:]
+        for i in range(half):
+            out[i] = body[min(np.uint8(codes[i] & 15), last)]
+        for i in range(count - half):
+            rest[i] = body[min(np.uint8(codes[i] >> 4), last)]
     elif code == TABLE and size > (count + 3) // 4:
         entries = size - (count + 3) // 4
         codes, last = body[entries:].view(np.uint8), np.uint8(min(entries, 256) - 1)
