@@ -12,8 +12,6 @@ dependencies:
       - ncompress==1.0.2
       - numba==0.68.1
       - numpy==2.4.6
-      - openpyxl==3.1.5
-      - pandas==3.1.2
       - pillow==13.1.0
       - pooch==1.9.0
       - pyarrow==27.0.0

@@ -4,7 +4,7 @@
 rule hdc:
     input:
         parent=plan.parent,
-        item_memory=ancient(plan.raw_files),
+        item_memory=plan.raw_files,
     output:
         artifact=plan.artifacts("hdc"),
     log:

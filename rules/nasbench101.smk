@@ -12,7 +12,12 @@ rule nasbench101:
         artifact=plan.artifacts("nasbench101"),
     log:
         plan.log,
+    conda:
+        plan.environment
     threads: 2
+    resources:
+        mem_mb=scaled(lambda w, gb: 800 + 500 * gb),
+        runtime=scaled(lambda w, gb: 10 + 2 * gb),
     params:
         command=plan.command,
         fingerprint=plan.fingerprint,
@@ -25,6 +30,12 @@ rule nasbench101_synthetic:
         file=nasbench101.synthetic_file,
     log:
         nasbench101.synthetic_log,
+    conda:
+        plan.environment
+    threads: 1
+    resources:
+        mem_mb=scaled(lambda w, gb: 2500 if plan.datasets[w.name].synthetic.vertices == 7 else 800),
+        runtime=scaled(lambda w, gb: 15),
     params:
         command=nasbench101.synthetic_command,
         fingerprint=nasbench101.synthetic_fingerprint,

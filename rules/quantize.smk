@@ -8,6 +8,12 @@ rule quantize:
         artifact=plan.artifacts("quantize"),
     log:
         plan.log,
+    conda:
+        plan.environment
+    threads: 1
+    resources:
+        mem_mb=scaled(lambda w, gb: 600 + 1500 * gb),
+        runtime=scaled(lambda w, gb: 10 + 2 * gb),
     params:
         command=plan.command,
         fingerprint=plan.fingerprint,

@@ -1,14 +1,14 @@
 # In: raw files, local or downloaded. Out: an artifact of labelled rows.
-# There is one rule for each source kind, with the most threads that it can use.
+# There is one rule for each source kind, with the most threads that it can use and its MB for each GB of input.
 
-for kind, most_threads in {
-    "idx": 1,
-    "cifar": 1,
-    "isolet": 1,
-    "ucihar": 1,
-    "table": 4,
-    "images": 8,
-    "arrays": 1,
+for kind, (most_threads, growth) in {
+    "idx": (1, 20000),
+    "cifar": (1, 5000),
+    "isolet": (1, 20000),
+    "ucihar": (1, 20000),
+    "table": (4, 1000),
+    "images": (8, 100),
+    "arrays": (1, 200),
 }.items():
 
     rule:
@@ -20,7 +20,12 @@ for kind, most_threads in {
             artifact=plan.artifacts(kind),
         log:
             plan.log,
+        conda:
+            plan.environment
         threads: most_threads
+        resources:
+            mem_mb=scaled(lambda w, gb, growth=growth: 1500 + growth * gb),
+            runtime=scaled(lambda w, gb: 10 + 10 * gb),
         params:
             command=plan.command,
             fingerprint=plan.fingerprint,
@@ -35,7 +40,12 @@ rule torchvision:
         artifact=plan.artifacts("torchvision"),
     log:
         plan.log,
+    conda:
+        plan.environment
     threads: 8
+    resources:
+        mem_mb=scaled(lambda w, gb: 4000 + 2000 * gb),
+        runtime=scaled(lambda w, gb: 60 + 10 * gb),
     params:
         command=plan.command,
         fingerprint=plan.fingerprint,

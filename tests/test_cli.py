@@ -45,3 +45,9 @@ def test_list_shows_the_catalogue_and_what_is_built(cli, demo):
 def test_export_writes_and_then_refuses_to_overwrite(cli, demo, tmp_path):
     assert cli("export", demo / "demo-split.h5", tmp_path).stdout.count(".npz") == 3
     assert "--overwrite" in cli("export", demo / "demo-split.h5", tmp_path).stderr
+
+
+def test_run_names_the_line_of_a_yaml_fault_and_a_misplaced_target(cli, tmp_path):
+    (tmp_path / "my.yaml").write_text("build: [mnist]\ndatasets:\n\tmnist: {}")
+    assert '"my.yaml", line 3' in cli("run", "--configfile", "my.yaml", "-c1", cwd=tmp_path).stderr
+    assert "targets before" in cli("run", "--configfile", "my.yaml", "results/mnist.h5", cwd=tmp_path).stderr

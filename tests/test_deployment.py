@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 import batchmill
+from batchmill.workflow.resources import scaled
 
 SWEEP = "{kind: hdc, from: demo-levels, sweep: {dim: [1000], encoder: [rff-hdc]}}"
 
@@ -37,8 +38,6 @@ def test_every_rule_states_its_threads_memory_and_run_time(root):
 
 
 def test_resources_grow_with_the_input_and_double_on_retry(tmp_path):
-    from batchmill.workflow.cluster import scaled
-
     (tmp_path / "folder").mkdir()
     for file in (tmp_path / "file", tmp_path / "folder/file"):
         file.write_bytes(bytes(1_000_000))

@@ -15,8 +15,9 @@ import batchmill
 from batchmill.config.catalogue import KINDS, Settings
 from batchmill.config.evaluate import Evaluation
 from batchmill.config.fields import Model
+from batchmill.config.files import read_configs
 from batchmill.config.milp import FAMILIES
-from batchmill.workflow.project import Project, read_configs
+from batchmill.workflow.project import Project
 
 ROOT = Path(__file__).parents[1]
 README, PAGES = ROOT / "README.md", sorted(ROOT.glob("docs/*.md"))

@@ -155,3 +155,10 @@ def test_loaders_shuffle_and_drop_rows_of_train_alone(path):
 def test_reading_a_manifest_imports_neither_torch_nor_numba(path):
     code = "import batchmill, sys; batchmill.manifest(sys.argv[1]); print({'torch', 'numba'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code, path], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize(("shape", "axes"), [((3, 4, 3), (0, 2, 3)), ((5, 2), (0,))])
+def test_float_rows_with_more_axes_are_normalised_by_channel_or_by_feature(tmp_path, shape, axes):
+    x = (np.random.RandomState(0).randn(20, *shape).T + np.arange(shape[0])[:, None]).T.astype("f4")
+    found, _ = batchmill.dataset(write_source(tmp_path / "a.h5", train=x), normalize=True)[:]
+    np.testing.assert_allclose(found, (x - x.mean(axes, keepdims=True)) / x.std(axes, keepdims=True), atol=1e-5)

@@ -6,6 +6,7 @@ import shutil
 
 import numpy as np
 import pytest
+from every_kind import CONFIG
 from samples import assert_holds, idx_files, stored, write_files, zip_bytes
 
 import batchmill
@@ -61,6 +62,13 @@ def test_exactly_the_changed_data_sets_are_rebuilt(snakemake, tmp_path):
     assert_holds(tmp_path / "results/src.h5", parts)
 
 
+def test_without_snakemakes_records_an_outdated_artifact_is_still_rebuilt(snakemake, every_kind, tmp_path):
+    work = shutil.copytree(every_kind.parent, tmp_path / "copy", ignore=shutil.ignore_patterns(".snakemake"))
+    assert built(snakemake(work, CONFIG)) == []
+    changed = {**CONFIG["datasets"], "quantize": {**CONFIG["datasets"]["quantize"], "bits": 3}}
+    assert built(snakemake(work, {**CONFIG, "datasets": changed})) == ["hdc", "quantize"]
+
+
 def test_a_new_item_memory_is_picked_up(snakemake, tmp_path):
     write_files(tmp_path / "raw", idx_files()[0])
     hdc = {"kind": "hdc", "from": "src", "encoder": "rff-gvsa", "item_memory": "m.npy"}
@@ -107,6 +115,7 @@ def test_every_built_in_data_set_can_be_planned(snakemake, root, tmp_path):
     ("config", "message"),
     [
         ("datasets: {demo-hdc: {dimm: 5}}", "datasets.demo-hdc.dimm: unknown key"),
+        ("datasets:\n  demo-hdc: {dim: 900}\n  demo-hdc: {seed: 1}", "the key 'demo-hdc' is repeated"),
         ("datasets: {demo-fashion: {path: nowhere}}", "datasets.demo-fashion.path: nowhere does not exist"),
         ("datasets: {leak: {kind: split, from: demo-levels, parts: {train: {}}}}", "would leak"),
     ],

@@ -5,6 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Callable
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -18,10 +19,10 @@ _WORKFLOW = _PACKAGE / "packaged" if (_PACKAGE / "packaged").is_dir() else _PACK
 
 
 def main() -> None:
-    if sys.argv[1:2] == ["run"]:  # before argparse, which would take some of Snakemake's arguments for its own
-        _run(sys.argv[2:])
-    arguments = vars(_parser().parse_args())
     try:
+        if sys.argv[1:2] == ["run"]:  # before argparse, which would take some of Snakemake's arguments for its own
+            _run(sys.argv[2:])
+        arguments = vars(_parser().parse_args())
         arguments.pop("command")(**arguments)
     except BrokenPipeError:
         os._exit(1)
@@ -54,6 +55,15 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _run(arguments: list[str]) -> NoReturn:
+    """The config files are read first, as Snakemake would name neither the file nor the line of a fault."""
+    from batchmill.config.files import read_configs
+
+    if "--configfile" in arguments:
+        files = list(takewhile(lambda word: not word.startswith("-"), arguments[arguments.index("--configfile") + 1 :]))
+        for file in files:
+            if file.endswith((".h5", ".csv")):
+                raise BatchmillError(f"{file} would be taken for a config file; write targets before --configfile")
+        read_configs(filter(os.path.isfile, files))  # a pipe can be read only once
     os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", "-s", str(_WORKFLOW / "Snakefile"), *arguments])
 
 
@@ -115,7 +125,8 @@ def _export(file: Path, folder: Path, format: str | None, overwrite: bool) -> No
 
 def _project(configfiles: list[Path], directory: Path) -> "Project":
     """As with Snakemake, the config files are found from here, and all else from `directory`."""
-    from batchmill.workflow.project import Project, read_configs
+    from batchmill.config.files import read_configs
+    from batchmill.workflow.project import Project
 
     config = read_configs(configfiles)
     os.chdir(directory)

@@ -12,6 +12,7 @@ from typing import Any
 
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
 
 _SHARED_CODE = [Path(__file__).with_name(name).read_bytes() for name in ("jit.py", "simd.py")]
 _REVISION = numba.__version__, hashlib.sha256(b"".join(_SHARED_CODE)).hexdigest()  # numba follows one file only
@@ -33,9 +34,18 @@ class _Files(IndexDataCacheFile):  # type: ignore[misc]
         return str(self._data_name(int(hashlib.sha256(repr(key).encode()).hexdigest()[:16], 16)))
 
 
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        self._cache_file.__class__ = _Files
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Compiled code needs only numba's runtime. Numba would load its whole compiler first, in every job."""
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
+
+
 def keep_on_disk(dispatcher: Any) -> None:
     """Beside the source, or else in the user's cache folder. If neither can be written, each job compiles."""
     with suppress(RuntimeError):
-        cache = FunctionCache(dispatcher.py_func)
-        cache._cache_file.__class__ = _Files
-        dispatcher._cache = cache
+        dispatcher._cache = _Cache(dispatcher.py_func)

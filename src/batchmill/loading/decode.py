@@ -34,6 +34,8 @@ def _images(manifest: Manifest, x: NDArray[np.uint8], moments: Moments | None) -
 
 def _features(manifest: Manifest, x: Floats, moments: Moments | None) -> Decode:
     pool = BufferPool()
+    if moments and x.ndim == 4:
+        moments = moments[0][:, None, None], moments[1][:, None, None]
 
     def decode(rows: Indices) -> Floats:
         out = pool.take((len(rows), *x.shape[1:]))

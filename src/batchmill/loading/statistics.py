@@ -1,5 +1,6 @@
 """The mean and deviation that `normalize=` asks for."""
 
+import math
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -17,13 +18,14 @@ _FITTED: WeakKeyDictionary[Artifact, tuple[Any, Any]] = WeakKeyDictionary()  # a
 
 
 def moments(artifact: Artifact, normalize: Normalize | None) -> Moments | None:
-    """One mean and one deviation for each channel of an image, or each feature of a table."""
+    """One mean and one deviation for each channel of a row with three axes, and else for each feature."""
     if normalize is None or normalize is False:
         return None
     content = artifact.manifest["content"]
     if content not in ("images", "features"):
         raise BatchmillError(f"normalize: {artifact.path} holds {content}; only images and features are normalised")
-    count = artifact.array(f"{artifact.parts[0]}/x").shape[1]
+    shape = artifact.array(f"{artifact.parts[0]}/x").shape[1:]
+    shape = shape[:1] if len(shape) == 3 else shape
     if normalize is True:
         if "train" not in artifact.parts:
             raise BatchmillError(f"normalize=True needs a part `train`, which {artifact.path} lacks; pass (mean, std)")
@@ -32,8 +34,9 @@ def moments(artifact: Artifact, normalize: Normalize | None) -> Moments | None:
         mean, deviation = _FITTED[artifact]
         normalize = mean, np.where(deviation == 0, 1, deviation)
     try:
-        mean, deviation = (np.broadcast_to(np.asarray(side, np.float32), count).copy() for side in normalize)
+        mean, deviation = (np.broadcast_to(np.asarray(side, np.float32), shape).copy() for side in normalize)
     except (TypeError, ValueError):
+        count = " x ".join(map(str, shape))
         raise BatchmillError(f"normalize: give True, or (mean, std) with 1 or {count} numbers each") from None
     if not (np.isfinite(mean).all() and np.isfinite(deviation).all() and (deviation > 0).all()):
         raise BatchmillError(f"normalize: the mean for {artifact.path} must be finite, and the deviation positive")
@@ -62,6 +65,9 @@ def _power_sums(x: NDArray[np.uint8]) -> NDArray[np.int64]:
 
 
 def _of_features(artifact: Artifact) -> tuple[Any, Any]:
-    count = artifact.manifest["parts"]["train"]["rows"]
-    mean = sum(block.sum(axis=0, dtype=np.float64) for block in artifact.blocks("train")) / count
-    return mean, np.sqrt(sum(((block - mean) ** 2).sum(axis=0) for block in artifact.blocks("train")) / count)
+    x = artifact.array("train/x")
+    axes = (0, 2, 3) if x.ndim == 4 else (0,)
+    count = math.prod(x.shape[axis] for axis in axes)
+    mean = sum(block.sum(axes, np.float64, keepdims=True) for block in artifact.blocks("train")) / count
+    variance = sum(((block - mean) ** 2).sum(axes) for block in artifact.blocks("train")) / count
+    return np.squeeze(mean, axes), np.sqrt(variance)

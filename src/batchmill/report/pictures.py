@@ -44,13 +44,14 @@ def _sample_grid(artifact: Artifact, parts: list[str], figure: Figure) -> str:
 
 def _feature_means(artifact: Artifact, parts: list[str], figure: Figure) -> str:
     names, parts = artifact.manifest["classes"][:_CLASSES], list(dict.fromkeys([parts[0], parts[-1]]))
-    first = artifact.array(f"{parts[0]}/x")
-    sample = np.nan_to_num(first[_spread(np.arange(len(first)), 2000)]).astype(float)
+    xs = {part: artifact.array(f"{part}/x").reshape(artifact.facts(part)["rows"], -1) for part in parts}
+    xs = {part: x[:, :: x.shape[1] // 2000 + 1] for part, x in xs.items()}
+    sample = np.nan_to_num(xs[parts[0]][_spread(np.arange(len(xs[parts[0]])), 2000)]).astype(float)
     centre, spread = sample.mean(0), np.where(sample.std(0) > 0, sample.std(0), 1)
     figure.set_figheight(max(2.5, 1 + 0.15 * len(names)))
     panels = figure.subplots(1, len(parts), sharey=True, squeeze=False)[0]
     for axes, part in zip(panels, parts, strict=True):
-        means = _class_means(artifact, part, artifact.array(f"{part}/x").__getitem__)
+        means = _class_means(artifact, part, xs[part].__getitem__)
         image = axes.imshow((means - centre) / spread, "RdBu_r", vmin=-2, vmax=2, aspect="auto", interpolation="none")
         axes.set(title=short(part), xlabel="feature")
         axes.locator_params("x", integer=True)

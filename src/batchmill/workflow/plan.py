@@ -32,7 +32,7 @@ class Plan(Project):
         self._code_fingerprint = cache(code_fingerprint)
         self._raw_files = cache(self._find_raw_files)
         self._file_fingerprint = cache(file_fingerprint)
-        self._wanted = self._checked(arguments)
+        self.wanted = self._checked(arguments)
         self.environment = str(Path(workflow, "envs", "environment.yaml").absolute())
         self.lock, self.lock_mark = str(LOCK_FILE), f"{self.results}/.locked"
         self.lock_log = f"{self.results}/logs/lock/check.log"
@@ -85,7 +85,7 @@ class Plan(Project):
             for download in spec.download
             if download.file == f"{wildcards.checksum}/{wildcards.file}"
         }
-        names = [name for name in wanting if name in self._wanted] or list(wanting)[::-1]
+        names = [name for name in wanting if name in self.wanted] or list(wanting)[::-1]
         urls = list(dict.fromkeys(url for name in names for url in wanting[name].urls))
         download = {"urls": urls, "sha256": wanting[names[0]].sha256}
         folder = os.path.expanduser(self.config.downloads)
