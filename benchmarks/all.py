@@ -4,7 +4,17 @@ import subprocess
 import sys
 from pathlib import Path
 
-NAMES = ("workflow", "commands", "stages", "own_data", "encoders", "loaders", "augmentation", "nasbench101", "branching")
+NAMES = (
+    "workflow",
+    "commands",
+    "stages",
+    "own_data",
+    "encoders",
+    "loaders",
+    "augmentation",
+    "nasbench101",
+    "branching",
+)
 
 if __name__ == "__main__":
     for name in NAMES:

@@ -25,6 +25,7 @@ CASES = [
     ((1, 1, 617), 1000, {"encoder": "rff-gvsa", "order": 3}),
     ((1, 1, 617), 1000, {"encoder": "linear-hdc"}),
     ((3, 32, 32), 32768, {"encoder": "rff-gvsa", "order": 16}),
+    ((3, 32, 32), 32768, {"encoder": "rff-gvsa", "order": 3, "gamma": 3}),
     ((3, 32, 32), 32768, {"encoder": "linear-hdc"}),
 ]
 

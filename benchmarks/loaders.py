@@ -10,6 +10,8 @@ from measure import cpu_seconds, header, row, use_one_thread
 from torch.utils.data import DataLoader, TensorDataset
 
 import batchmill
+from batchmill.config.quantize import Quantize
+from batchmill.quantize.build import build_quantize
 
 ROWS = 20480
 
@@ -57,5 +59,14 @@ if __name__ == "__main__":
             artifact = synthetic.hypervectors(grey, encoder=encoder)
             for size in (1, 16, 128, 1024):
                 row([f"{encoder}, dim 10,000", *case(artifact, size)])
-        row(["images, 1 x 28 x 28", *case(grey, 128)])
-        row(["images, 3 x 32 x 32", *case(synthetic.images(Path(scratch, "colour.h5"), ROWS, (3, 32, 32)), 128)])
+        for settings in ({"dim": 1000, "order": 3}, {"dim": 32768, "order": 16}):
+            artifact = synthetic.hypervectors(grey, encoder="rff-gvsa", **settings)
+            row(["rff-gvsa, dim {dim:,}, order {order}".format(**settings), *case(artifact, 16)])
+        colour = synthetic.images(Path(scratch, "colour.h5"), ROWS, (3, 32, 32))
+        features = synthetic.features(Path(scratch, "features.h5"), ROWS, 617)
+        build_quantize(Quantize.check({"from": "features"}), features, levels := Path(scratch, "levels.h5"))
+        for size in (1, 16, 1024):
+            row(["images, 3 x 32 x 32", *case(colour, size)])
+        for size in (1, 16, 1024):
+            row(["features, 617", *case(features, size)])
+        row(["levels, 617", *case(levels, 1024)])

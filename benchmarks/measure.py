@@ -1,5 +1,6 @@
 """Timing and tables for the benchmarks."""
 
+import os
 import subprocess
 import sys
 import time
@@ -15,6 +16,12 @@ start = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True)
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
 """
+
+
+def real_data() -> Path:
+    if not os.environ.get("BATCHMILL_TEST_DATA"):
+        sys.exit("Set BATCHMILL_TEST_DATA to the folder of real data that docs/architecture.md describes")
+    return Path(os.environ["BATCHMILL_TEST_DATA"]).resolve()
 
 
 def use_one_thread() -> None:

@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import synthetic
 from measure import header, row
-from PIL import Image
 from pyarrow import csv, parquet
 
 from batchmill.table.delimited import SCANNED_FROM_BYTES
@@ -104,16 +104,7 @@ def tables(folder: Path, rows: int, columns: int, suffixes: list[str], digits: i
 
 
 def images(folder: Path, count: int, side: tuple[int, int], suffix: str, size: int | None) -> None:
-    """Smooth random pictures, 200 of them, repeated."""
-    root, random = folder / f"{count}{suffix}", np.random.default_rng(0)
-    pictures = []
-    for _ in range(200):
-        coarse = Image.fromarray(random.integers(256, size=(side[1] // 8, side[0] // 8, 3), dtype=np.uint8))
-        coarse.resize(side, Image.Resampling.BICUBIC).save(folder / f"one{suffix}")
-        pictures.append((folder / f"one{suffix}").read_bytes())
-    for number in range(count):
-        (root / str(number % 10)).mkdir(parents=True, exist_ok=True)
-        (root / f"{number % 10}/{number}{suffix}").write_bytes(pictures[number % len(pictures)])
+    root = synthetic.image_folder(folder / f"{count}{suffix}", count, side, suffix)
     resize = f"v2.Resize(({size}, {size}))" if size else "None"
     save = "np.save(out, np.stack([np.asarray(x) for x, _ in datasets.ImageFolder(path, {}, loader={})]))".format
     peers = {

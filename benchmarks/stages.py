@@ -4,7 +4,6 @@ Both sides start from the raw files and end with a file that training can load. 
 The floor is what every artifact costs and no peer pays: SHA-256 of the raw files and the rows, a write and an fsync.
 """
 
-import argparse
 import gzip
 import hashlib
 import io
@@ -22,7 +21,7 @@ from pathlib import Path
 
 import ncompress
 import numpy as np
-from measure import cpu_seconds, header, row, use_one_thread
+from measure import cpu_seconds, header, real_data, row, use_one_thread
 from own_data import measured
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import MinMaxScaler
@@ -162,9 +161,7 @@ def main(data: Path, work: Path) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of real data that docs/development.md describes")
     use_one_thread()
     logging.disable(logging.WARNING)
     with tempfile.TemporaryDirectory() as scratch:
-        main(parser.parse_args().data, Path(scratch))
+        main(real_data(), Path(scratch))

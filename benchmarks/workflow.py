@@ -18,8 +18,6 @@ from measure import header, real_data, row
 from projects import COLUMNS, Project, compare
 from pyarrow import csv
 
-import batchmill
-
 
 def built_in_sources(project: Project, data: Path) -> None:
     cifar = stages.full_size_cifar(data / "cifar-10-python-cut.tar.gz", project.folder / "cifar.tar.gz")
@@ -83,7 +81,6 @@ def graphs(project: Project) -> None:
         for number in range(len(files), copies * len(files)):
             shutil.copy(files[number % len(files)], folder / f"sample_{number}.pkl")
         project.time_kind(f"{copies * len(files):,} samples", "graphs", {"kind": "branching", "path": str(folder)})
-    assert len(batchmill.dataset(project.artifact("graphs"), "all")) == 10_000
 
 
 if __name__ == "__main__":

@@ -8,7 +8,12 @@ rule branching:
         artifact=plan.artifacts("branching"),
     log:
         plan.log,
+    conda:
+        plan.environment
     threads: 2
+    resources:
+        mem_mb=scaled(lambda w, gb: 1000 + min(2000, 200 * gb)),
+        runtime=scaled(lambda w, gb: 10 + 2 * gb),
     params:
         command=plan.command,
         fingerprint=plan.fingerprint,

@@ -11,6 +11,12 @@ rule milp_shard:
         note=shards.note,
     log:
         shards.log,
+    conda:
+        plan.environment
+    threads: 1
+    resources:
+        mem_mb=scaled(lambda w, gb: 1500 + 4 * min(500, int(w.size))),
+        runtime=scaled(lambda w, gb: 10 + int(w.size) / 5),
     params:
         command=shards.command,
         fingerprint=shards.fingerprint,
@@ -26,6 +32,12 @@ rule milp:
         artifact=plan.artifacts("milp"),
     log:
         plan.log,
+    conda:
+        plan.environment
+    threads: 1
+    resources:
+        mem_mb=scaled(lambda w, gb: 1000 + min(2000, shards.samples(w) / 100)),
+        runtime=scaled(lambda w, gb: 10 + shards.samples(w) / 3000),
     params:
         command=plan.command,
         fingerprint=plan.fingerprint,

@@ -22,6 +22,8 @@ def facts(artifact: Artifact) -> list[tuple[str, str]]:
         ("content", content),
         ("parameters", json.dumps(parameters, ensure_ascii=False) if parameters else None),
         ("credit", manifest.get("credit")),
+        ("made with", manifest.get("decoder")),
+        ("made with", ", ".join(f"{name} {version}" for name, version in manifest.get("versions", {}).items())),
         ("parent", manifest.get("parent")),
         *(("raw file", file) for file in files[:_LISTED]),
         ("raw file", f"and {len(files) - _LISTED:,} more" if len(files) > _LISTED else None),

@@ -25,6 +25,9 @@ class ShardPlan:
             self._note(wildcards.name, part, *shard) for part in spec.parts for shard in enumerate(spec.shards(part))
         ]
 
+    def samples(self, wildcards: Any) -> int:
+        return sum(part.size for part in self._spec(wildcards).parts.values())
+
     def fingerprint(self, wildcards: Any) -> str:
         """All that decides a shard's samples. Neither the code nor a part's size is among it."""
         spec = self._spec(wildcards)
