@@ -22,7 +22,8 @@ def run(*command, seconds=900, **options):
 
 
 def assert_same_bytes(results, demo):
-    assert len(files := list(demo.glob("*.h5"))) > 3
+    files = list(demo.glob("*.h5"))
+    assert len(files) > 3
     for file in files:
         assert (results / file.name).read_bytes() == file.read_bytes(), file.name
 

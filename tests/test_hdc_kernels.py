@@ -48,7 +48,7 @@ def test_linear_vote(levels, positions, extra, rows, seed):
     )
 
 
-@given(orders, st.integers(1, 200), rows, seeds)
+@given(orders, st.integers(1, 600), rows, seeds)
 def test_packing(order, width, rows, seed):
     random, bits = np.random.RandomState(seed), 1 if order == 2 else 4 if order <= 16 else 8
     elements, packing = random.randint(order, size=(rows, width), dtype="u1"), Packing("rff-gvsa", order, width)

@@ -140,15 +140,15 @@ def test_parts_have_their_sizes_and_their_own_instances(build):
 
 
 def test_the_bytes_do_not_depend_on_what_was_solved_before(build, solves):
-    small = build({**TINY, **sized(train=9)}, "small").read_bytes()
+    small = build({**TINY, **sized(train=19)}, "small").read_bytes()
     before = set(solves)
     solves.clear()
-    large = build({**TINY, **sized(train=25)}, "large").read_bytes()
+    large = build({**TINY, **sized(train=40)}, "large").read_bytes()
     assert len(before) > 1 >= len(before & set(solves))  # only the one that was cut short is solved again
     solves.clear()
-    assert build({**TINY, **sized(train=9)}).read_bytes() == small
+    assert build({**TINY, **sized(train=19)}).read_bytes() == small
     assert not solves
-    assert build({**TINY, **sized(train=25)}, shards="other").read_bytes() == large
+    assert build({**TINY, **sized(train=40)}, shards="other").read_bytes() == large
 
 
 def test_a_new_generator_solves_anew_and_erases_nothing(build, solves, monkeypatch, tmp_path):

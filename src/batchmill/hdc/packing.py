@@ -70,6 +70,9 @@ def _unpack_bits(packed: Bytes, rows: Indices, zero: np.float32, out: Floats) ->
     for n, row in enumerate(rows):
         source, target = packed[row], out[n]
         masks = source[: width // 16 * 2].view(np.uint16)
+        following = packed[rows[min(n + 1, len(rows) - 1)]]
+        for at in range(0, len(following), simd.WIDTH):
+            simd.prefetch(following, at)
         for j in range(len(masks)):
             simd.store(target, 16 * j, simd.where(masks[j], ones, zeros))
         for j in range(16 * len(masks), width):
@@ -78,13 +81,18 @@ def _unpack_bits(packed: Bytes, rows: Indices, zero: np.float32, out: Floats) ->
 
 @kernel
 def _unpack_nibbles(packed: Bytes, rows: Indices, out: Floats) -> None:
+    """Fast because the next row, which is in no cache, is fetched line by line while this one is written."""
     width = out.shape[1]
     for n, row in enumerate(rows):
-        source, target = packed[row], out[n]
-        for j in range(width // 2):
-            target[2 * j], target[2 * j + 1] = np.int32(source[j] & 15), np.int32(source[j] >> 4)
-        if width % 2:
-            target[-1] = source[-1] & 15
+        source, following, target = packed[row], packed[rows[min(n + 1, len(rows) - 1)]], out[n]
+        for line in range(width // 128):
+            simd.prefetch(following, 64 * line)
+            for j in range(8 * line, 8 * line + 8):
+                simd.store(target, 16 * j, simd.load_nibbles(source, 8 * j))
+        for j in range(width // 128 * 8, width // 16):
+            simd.store(target, 16 * j, simd.load_nibbles(source, 8 * j))
+        for j in range(width // 16 * 16, width):
+            target[j] = source[j // 2] >> j % 2 * 4 & 15
 
 
 @kernel

@@ -60,6 +60,20 @@ def load(_: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
+def load_nibbles(_: Any, array: Any, index: Any) -> Any:
+    """The 16 halves of 8 bytes as float32, each low half first."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        halves, words = ir.VectorType(ir.IntType(32), 2), ir.VectorType(ir.IntType(32), 16)
+        packed = builder.load(_address(context, builder, signature, args, halves), align=1)
+        spread = builder.shuffle_vector(packed, packed, words([lane // 8 for lane in range(16)]))
+        nibbles = builder.and_(builder.lshr(spread, words([lane % 8 * 4 for lane in range(16)])), words([15] * 16))
+        return builder.sitofp(nibbles, context.get_value_type(signature.return_type))
+
+    return Vector(types.float32)(array, types.intp), generate
+
+
+@intrinsic
 def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
     """The inverse of `load`."""
 
