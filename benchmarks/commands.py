@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import synthetic
-from measure import header, row
+from measure import header, real_data, row
 from projects import BATCHMILL, COLUMNS, Project, best, compare
 
 HASH = "import hashlib, sys, h5py; hashlib.file_digest(open(sys.argv[1], 'rb'), 'sha256')"
@@ -24,7 +24,7 @@ MANY_JOBS = "rule all:\n    input: expand('{n}.txt', n=range(500))\nrule one:\n 
 def planning(project: Project) -> None:
     """The limits are an empty workflow, one of 500 empty jobs, and the empty one plus `find`."""
     project.run(repeats=1)
-    empty = project.plain("rule all:\n    input: []")
+    empty = project.plain("rule all:\n    input: 'Snakefile'")
     compare("The demo, with nothing to do", project.run(), empty)
     project.datasets["many"] = {"kind": "hdc", "from": "demo-levels", "encoder": "rff-hdc"}
     project.datasets["many"]["sweep"] = {"seed": list(range(500))}
@@ -54,15 +54,10 @@ def files(folder: Path, rows: int) -> None:
 
 
 def baseline(project: Project) -> None:
-    path = synthetic.images(project.folder / "grey.h5", 60_000, (1, 28, 28))
-    best(BATCHMILL, "export", path, "--overwrite", ".", folder=project.folder, repeats=1)
-    project.datasets = {
-        "rows": {"kind": "arrays", "path": {"train": "train.npz"}, "content": "images"},
-        "hdc": {"kind": "hdc", "from": "rows", "encoder": "rff-gvsa"},
-    }
-    project.run(build="hdc", repeats=1)
-    seconds, peak = project.run(evaluate=[{"dataset": "hdc", "test": "train"}], repeats=1)
-    row(["`evaluate`: an epoch of the group classifier, 60,000 rows", f"{seconds:.2f}", f"{peak:,.0f}", "", ""])
+    project.datasets = {"mnist": {"path": str(real_data() / "mnist")}}
+    project.run(build="mnist-rff-gvsa", repeats=1)
+    seconds, peak = project.run(evaluate="mnist-rff-gvsa", repeats=1)
+    row(["`evaluate`: one epoch of the group classifier on real MNIST", f"{seconds:.2f}", f"{peak:,.0f}", "", ""])
 
 
 if __name__ == "__main__":

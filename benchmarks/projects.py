@@ -19,6 +19,13 @@ for file in (made, *(file for path in read for file in ([path] if path.is_file()
 os.fsync(os.open(shutil.copyfile(made, "copy"), os.O_RDONLY))
 """
 
+# Snakemake waits up to a second for a timer before it exits. batchmill does not, so neither may its limit.
+_NO_WAIT = """
+import threading
+onsuccess:
+    [thread.cancel() for thread in threading.enumerate() if isinstance(thread, threading.Timer)]
+"""
+
 Timing = tuple[float, float]
 
 
@@ -45,7 +52,7 @@ class Project:
         return best(*command, folder=self.folder, repeats=repeats)
 
     def plain(self, snakefile: str, *arguments: object) -> float:
-        (self.folder / "plain/Snakefile").write_text(snakefile)
+        (self.folder / "plain/Snakefile").write_text(snakefile + _NO_WAIT)
         command = [sys.executable, "-m", "snakemake", *arguments, "--cores", 2, "--scheduler", "greedy"]
         return best(*command, folder=self.folder / "plain")[0]
 

@@ -140,6 +140,12 @@ add, subtract, bitwise_and, xor = map(_lane_by_lane, ("add", "sub", "and_", "xor
 
 
 @intrinsic
+def fused(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """`a * b + c` with one rounding, for single float32 values in a loop that numba vectorises."""
+    return types.float32(*[types.float32] * 3), lambda context, builder, signature, args: builder.fma(*args)
+
+
+@intrinsic
 def popcount(_: Any, vector: Any) -> Any:
     """The number of set bits in each lane."""
 

@@ -14,36 +14,37 @@ from batchmill.loading.statistics import Moments
 Bytes = NDArray[np.uint8]
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]
-Scales = NDArray[np.float64]
 
 _HIGH = np.float32(257 / 2**16)  # 1/255 in two pieces, of which this is so short that its product with a byte is exact
 _LOW = np.float32(1 / 255 - 257 / 2**16)
 
 
-def scales_of(channels: int, moments: Moments | None) -> Scales:
-    """For each channel, the mean and the inverse of the deviation."""
+def scales_of(channels: int, moments: Moments | None) -> Floats:
+    """For each channel: the mean, the deviation, and its inverse in two pieces."""
     mean, deviation = moments or (np.zeros(channels), np.ones(channels))
-    return np.stack([mean, 1 / deviation.astype(np.float64)], axis=1)
+    inverse = 1 / deviation.astype(np.float64)
+    return np.stack([mean, deviation, inverse, inverse - inverse.astype(np.float32)], axis=1).astype(np.float32)
 
 
 @kernel
-def gather(x: Bytes, rows: Integers, scales: Scales, out: Floats) -> None:
+def gather(x: Bytes, rows: Integers, scales: Floats, out: Floats) -> None:
     for n, row in enumerate(rows):
-        _look_ahead(x, rows[min(n + 1, len(rows) - 1)])
+        following = x[rows[min(n + 1, len(rows) - 1)]]
+        for at in range(0, min(following.size, 4096), WIDTH):  # the processor goes on by itself through a long image
+            simd.prefetch(following, at)
         _normalize(x[row].reshape(-1), scales, out[n].reshape(-1))
 
 
 @kernel
-def render(x: Bytes, rows: Integers, scales: Scales, draws: Integers, out: Floats) -> None:
+def render(x: Bytes, rows: Integers, scales: Floats, draws: Integers, out: Floats) -> None:
     scratch = _scratch(x)
     for n, row in enumerate(rows):
-        _look_ahead(x, rows[min(n + 1, len(rows) - 1)])
-        _render_one(x[row], scales, draws[n], scratch, out[n])
+        _render_one(x[row], x[rows[min(n + 1, len(rows) - 1)]], scales, draws[n], scratch, out[n])
 
 
 @kernel
 def render_mixed(
-    x: Bytes, rows: Integers, scales: Scales, draws: Integers, partners: Integers, lam: float, out: Floats
+    x: Bytes, rows: Integers, scales: Floats, draws: Integers, partners: Integers, lam: float, out: Floats
 ) -> None:
     """Fast because it follows the cycles of `partners`: each image is rendered once, and mixed while in cache."""
     own, other = np.float32(lam), np.float32(1 - lam)
@@ -52,15 +53,14 @@ def render_mixed(
     for first in range(len(rows)):
         if done[first]:
             continue
-        _render_one(x[rows[first]], scales, draws[first], scratch, out[first])
+        _render_one(x[rows[first]], x[rows[partners[first]]], scales, draws[first], scratch, out[first])
         for i in range(len(opening)):
             opening[i] = flat[first, i]
         n = first
         while not done[n]:
             done[n], partner = True, partners[n]
             if partner != first:
-                _look_ahead(x, rows[partners[partner]])
-                _render_one(x[rows[partner]], scales, draws[partner], scratch, out[partner])
+                _render_one(x[rows[partner]], x[rows[partners[partner]]], scales, draws[partner], scratch, out[partner])
             target, source = flat[n], opening if partner == first else flat[partner]
             for i in range(len(target)):
                 target[i] = own * target[i] + other * source[i]
@@ -74,14 +74,6 @@ def cut_out(draws: Integers, out: Floats) -> None:
 
 
 @kernel
-def _look_ahead(x: Bytes, row: int) -> None:
-    """A shuffled image is in no cache. The processor follows a long one by itself, once it has begun."""
-    size = x.strides[0]
-    for at in range(0, min(size, 4096), WIDTH):
-        simd.prefetch(x, row * size + at)
-
-
-@kernel
 def _scratch(x: Bytes) -> Bytes:
     """Two images, with room for vectors to run over their edges."""
     _, channels, height, width = x.shape
@@ -89,7 +81,7 @@ def _scratch(x: Bytes) -> Bytes:
 
 
 @kernel
-def _render_one(image: Bytes, scales: Scales, draw: Integers, scratch: Bytes, out: Floats) -> None:
+def _render_one(image: Bytes, following: Bytes, scales: Floats, draw: Integers, scratch: Bytes, out: Floats) -> None:
     """Fast because the image is moved while it is still bytes, a whole line or 64 pixels in one masked copy."""
     channels, height, width = image.shape
     flipped, down, right = draw[0], draw[1], min(width, max(-width, draw[2]))
@@ -109,6 +101,7 @@ def _render_one(image: Bytes, scales: Scales, draw: Integers, scratch: Bytes, ou
                 line, pixels = channel * height + y, black
                 if 0 <= y - down < height:
                     pixels = simd.where(in_view, simd.load(scratch, origin + (line - down) * step + column), black)
+                simd.prefetch(following, line * width + column)  # a shuffled image is in no cache
                 simd.store(moved, line * width + column, pixels)
     _normalize(moved, scales, out.reshape(-1))
     _cut_one(draw, out)
@@ -121,15 +114,17 @@ def _below(lane: int) -> np.uint64:
 
 
 @kernel
-def _normalize(pixels: Bytes, scales: Scales, out: Floats) -> None:
-    """Fast because it only multiplies. A product in double precision rounds to what a float32 division gives."""
+def _normalize(pixels: Bytes, scales: Floats, out: Floats) -> None:
+    """Fast because it only multiplies. One correction by the exact remainder gives what a division would."""
     area = len(out) // len(scales)
     for channel in range(len(scales)):
         source, target = pixels[channel * area :], out[channel * area :]
-        mean, inverse = np.float32(scales[channel, 0]), scales[channel, 1]
+        mean, deviation, high, low = scales[channel]
         for i in range(area):
             value = np.float32(np.int32(source[i]))
-            target[i] = (value * _HIGH + value * _LOW - mean) * inverse
+            centred = simd.fused(value, _HIGH, value * _LOW) - mean
+            near = simd.fused(centred, high, centred * low)
+            target[i] = simd.fused(simd.fused(-near, deviation, centred), high, near)
 
 
 @kernel

@@ -1,8 +1,9 @@
-"""Two corrections to what Snakemake is about to run. It knows its targets only after it has read the Snakefile."""
+"""Corrections to a run of Snakemake, which knows its targets only after it has read the Snakefile."""
 
 import json
 import os
 import re
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -21,9 +22,19 @@ def correct_at_start(workflow: Any, plan: Plan, arguments: Sequence[str]) -> Non
             _keep_commas(settings.target_jobs, arguments[arguments.index("--target-jobs") + 1 :])
         else:
             settings.forcerun = {*settings.forcerun, *_outdated(plan)}
-        return execute(*args, **kwargs)
+        try:
+            return execute(*args, **kwargs)
+        finally:
+            _cancel_timers()
 
     workflow.execute = correct_and_execute
+
+
+def _cancel_timers() -> None:
+    """The scheduler leaves one running, and Python would wait up to a second for it before it exits."""
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer) and thread.function.__module__.startswith("snakemake."):
+            thread.cancel()
 
 
 def _keep_commas(jobs: Sequence[Any], texts: Sequence[str]) -> None:
