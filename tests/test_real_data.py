@@ -1,4 +1,4 @@
-"""From real raw files to hypervectors, through Snakemake. docs/development.md describes the data."""
+"""From real raw files to hypervectors, through Snakemake. docs/architecture.md describes the data."""
 
 import numpy as np
 import pytest
