@@ -51,3 +51,7 @@ def test_run_names_the_line_of_a_yaml_fault_and_a_misplaced_target(cli, tmp_path
     (tmp_path / "my.yaml").write_text("build: [mnist]\ndatasets:\n\tmnist: {}")
     assert '"my.yaml", line 3' in cli("run", "--configfile", "my.yaml", "-c1", cwd=tmp_path).stderr
     assert "targets before" in cli("run", "--configfile", "my.yaml", "results/mnist.h5", cwd=tmp_path).stderr
+
+
+def test_info_shows_any_class_name_in_an_ascii_locale(cli, root):
+    assert "2 \\xe9 " in cli("info", root / "tests/released/v1/images.h5", env={"PYTHONIOENCODING": "ascii"}).stdout

@@ -54,6 +54,11 @@ def test_a_score_is_the_same_when_trained_again_and_others_are_kept(snakemake, w
     assert (work / "results/scores.csv").read_bytes() == before
 
 
+def test_the_scores_are_kept_if_the_config_is_forgotten(snakemake, work):
+    assert "evaluate: it lists nothing" in snakemake(work, {}, "results/scores.csv", ok=False)
+    assert (work / "results/scores.csv").read_text().count("\n") == 6
+
+
 def caption_of(report):
     return json.loads(re.search(r"var workflow_desc = (.*);", report.read_text())[1])
 

@@ -49,10 +49,8 @@ def test_each_kind_of_job_is_killed_once_and_retried(snakemake, root, server, ev
     assert killed == {script.stem for script in root.glob("workflow_scripts/*.py")} - {"lock"}  # it writes no bytes
     assert files_in(every_kind.parent).items() <= files_in(work).items()
     assert all(map(verify, work.glob("results/*.h5")))
-    assert [file.name for folder in ("results", "resources") for file in (work / folder).rglob(".*")] in (
-        [".downloads", ".synthetic"],
-        [".synthetic", ".downloads"],
-    )
+    hidden = [file.name for folder in ("results", "resources") for file in (work / folder).rglob(".*")]
+    assert sorted(hidden) == [".downloads", ".synthetic"]
 
 
 def test_after_snakemake_is_killed_too_the_documented_commands_recover(cli, root, demo, tmp_path):

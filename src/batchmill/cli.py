@@ -1,6 +1,7 @@
 """The `batchmill` command. Each subcommand imports only what it uses."""
 
 import argparse
+import io
 import json
 import os
 import sys
@@ -19,6 +20,8 @@ _WORKFLOW = _PACKAGE / "packaged" if (_PACKAGE / "packaged").is_dir() else _PACK
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for class names that the locale cannot spell
     try:
         if sys.argv[1:2] == ["run"]:  # before argparse, which would take some of Snakemake's arguments for its own
             _run(sys.argv[2:])

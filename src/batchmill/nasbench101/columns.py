@@ -14,7 +14,7 @@ BUDGETS = (4, 12, 36, 108)
 REPEATS = 3
 HALFWAY, FINAL = 0, 1
 METRICS = ("training_time", "train_accuracy", "validation_accuracy", "test_accuracy")
-VALIDATION, TEST = 2, 3
+VALIDATION = 2
 
 COLUMNS: dict[str, tuple[str, tuple[int, ...]]] = {  # the type, and the shape of a row; -1 is the number of budgets
     "hash": ("S32", ()),

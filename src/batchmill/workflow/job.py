@@ -37,7 +37,7 @@ def run(main: Callable[[Job], None]) -> None:
     arguments = vars(parser.parse_args())
     logging.basicConfig(
         format="%(message)s",
-        handlers=[logging.StreamHandler(), logging.FileHandler(arguments.pop("log"), "w")],
+        handlers=[logging.StreamHandler(), logging.FileHandler(arguments.pop("log"), "w", "utf-8")],
     )
     logging.raiseExceptions = False  # on a full disk, the console still gets the message
     log.setLevel(logging.INFO)

@@ -101,6 +101,8 @@ class Plan(Project):
 
     def _checked(self, arguments: Collection[str]) -> set[str]:
         """The data sets that this run needs, once it is clear that their links fit and their files are there."""
+        if not self.config.trials and f"{self.results}/scores.csv" in map(os.path.normpath, filter(None, arguments)):
+            raise BatchmillError("evaluate: it lists nothing, so scores.csv would be empty; pass your --configfile")
         names = [Path(target).stem for target in arguments if target.endswith(".h5")]
         for name in names:
             if name in self.config.sweeps:
