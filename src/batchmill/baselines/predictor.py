@@ -3,7 +3,6 @@
 import os
 
 import torch
-from scipy.stats import kendalltau
 from torch import Tensor, nn
 
 import batchmill
@@ -35,6 +34,8 @@ class Predictor(nn.Module):
 
 def evaluate(path: str | os.PathLike[str], train: str, test: str, epochs: int, seed: int) -> dict[str, float]:
     """Predict the validation accuracy. `mse` is in squared percentage points, as in the paper."""
+    from scipy.stats import kendalltau  # slow to import, and every baseline's job imports this file
+
     torch.manual_seed(seed)
     model = Predictor()
     optimizer = torch.optim.Adam(model.parameters(), lr=1e-4, weight_decay=1e-3, fused=True)

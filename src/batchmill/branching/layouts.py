@@ -5,7 +5,6 @@ import posixpath
 from typing import Any
 
 import numpy as np
-from isal import igzip
 
 from batchmill.errors import BatchmillError
 from batchmill.graphs.sample import (
@@ -17,7 +16,7 @@ from batchmill.graphs.sample import (
     check_indices,
     checked,
 )
-from batchmill.sources.archives import GZIP, naming
+from batchmill.sources.archives import gunzipped
 from batchmill.unpickling import EcoleObject, unpickle
 
 # For each of our columns, Ecole's.
@@ -29,9 +28,7 @@ _LAYOUTS = "learn2branch, Hybrid (root or node), learn2branch-ecole or the Ecole
 
 def read_sample(data: bytes, name: str) -> Sample:
     """Every error starts with `name`."""
-    with naming(name):
-        pickled = igzip.decompress(data) if data.startswith(GZIP) else data
-    content = unpickle(pickled, name)
+    content = unpickle(gunzipped(name, data), name)
     try:
         return _sample(content, name)
     except BatchmillError as error:

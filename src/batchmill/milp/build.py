@@ -5,15 +5,16 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from batchmill.config.milp import Milp
+from batchmill.config.part_names import WHOLE
 from batchmill.graphs.packing import Packer
 from batchmill.graphs.sample import Node, Sample
 from batchmill.graphs.stored import Stored
-from batchmill.milp.episodes import PART, Solved
+from batchmill.milp.episodes import Solved
 from batchmill.milp.instances import File
 from batchmill.milp.shards import Shards
 from batchmill.milp.solving import BARREN
-from batchmill.store.reader import Artifact
-from batchmill.store.verifying import verify
+from batchmill.sources.writing import listed
+from batchmill.store.verifying import verified
 from batchmill.store.writer import create
 
 
@@ -25,11 +26,10 @@ def build_milp(spec: Milp, folder: Path, output: Path) -> None:
         for part in spec.parts
     }
     origins = [solved.episode.origin for episodes in parts.values() for solved in episodes]
-    files = sorted({(origin.path.name, origin.sha256) for origin in origins if isinstance(origin, File)})
     manifest = {
         "kind": spec.kind,
         "parameters": spec.parameters(),
-        "files": [{"name": name, "sha256": sha256} for name, sha256 in files],
+        "files": listed((origin.path.name, origin.sha256) for origin in origins if isinstance(origin, File)),
         "credit": spec.credit,
         "content": "graphs",
         "versions": shards.episodes.versions,
@@ -45,7 +45,6 @@ def build_milp(spec: Milp, folder: Path, output: Path) -> None:
 def _samples(episodes: Iterable[Solved]) -> Iterator[Sample]:
     for solved in episodes:
         if solved.rows:
-            verify(solved.path)
-            stored = Stored(Artifact(solved.path), PART)
+            stored = Stored(verified(solved.path), WHOLE)
             for row, depth in enumerate(stored.arrays["depths"][: solved.rows].tolist()):
                 yield stored.sample(row, Node(solved.episode.name, solved.instance, solved.episode.key, depth))

@@ -6,13 +6,12 @@ from pathlib import Path
 
 from batchmill.atomic import drafting
 from batchmill.config.milp import GENERATOR_VERSION, Solving
+from batchmill.config.part_names import WHOLE
 from batchmill.graphs.packing import Packer
 from batchmill.milp.instances import Episode, key_of
 from batchmill.milp.solving import Recorder, load, versions
 from batchmill.store.reader import manifest
 from batchmill.store.writer import create
-
-PART = "all"
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ class Episodes:
                 if not (whole.exists() or cut.exists()):
                     self._solve(episode, wanted, whole, cut)
         found = manifest(path := whole if whole.exists() else cut)
-        return Solved(episode, path, found["outcome"], found["instance"], min(wanted, found["parts"][PART]["rows"]))
+        return Solved(episode, path, found["outcome"], found["instance"], min(wanted, found["parts"][WHOLE]["rows"]))
 
     def _solve(self, episode: Episode, wanted: int, whole: Path, cut: Path) -> None:
         (text, suffix), random = episode.program(), episode.random(1)
@@ -52,4 +51,4 @@ class Episodes:
             "outcome": recorder.solve(model),
         }
         with create(cut if recorder.cut_short else whole, described) as artifact:
-            Packer(artifact, self._folder).add_part(PART, recorder.samples)
+            Packer(artifact, self._folder).add_part(WHOLE, recorder.samples)

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from isal import igzip
 from numpy.random import RandomState
 
 from batchmill.config.milp import Family
 from batchmill.errors import BatchmillError
 from batchmill.milp.families import generate
-from batchmill.sources.archives import GZIP, naming
+from batchmill.sources.archives import gunzipped
 
 FORMATS = (".lp", ".mps")
 
@@ -56,6 +55,4 @@ def format_of(path: Path) -> str:
 
 
 def read_text(path: Path) -> bytes:
-    data = path.read_bytes()
-    with naming(str(path)):
-        return bytes(igzip.decompress(data)) if data.startswith(GZIP) else data
+    return gunzipped(str(path), path.read_bytes())

@@ -70,6 +70,12 @@ def _inflated(stream: IO[bytes], member: zipfile.ZipInfo) -> IO[bytes]:
     return io.BytesIO(data)
 
 
+def gunzipped(name: str, data: bytes) -> bytes:
+    """A small file's content, whether it is gzipped or not."""
+    with naming(name):
+        return bytes(igzip.decompress(data)) if data.startswith(GZIP) else data
+
+
 def chunks(name: str, stream: IO[bytes], allowance: Allowance) -> Iterator[bytes]:
     """The rest of a stream whose length is not known."""
     while chunk := stream.read(CHUNK_BYTES):

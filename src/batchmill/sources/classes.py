@@ -45,6 +45,11 @@ def text_of(value: object) -> str:
     return unicodedata.normalize("NFC", str(value)).strip()
 
 
+def folded(text: str) -> str:
+    """Without differences of letter case, spacing and character width."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
 def numbered(parts: Mapping[str, Texts], given: Sequence[str] | None = None) -> tuple[list[str], dict[str, Indices]]:
     """The classes in the order `given`, or else sorted, and each row's position among them."""
     names = [*map(text_of, given)] if given else _sorted(parts)
@@ -91,4 +96,4 @@ def _check_spellings(parts: Mapping[str, Texts], names: Sequence[str]) -> None:
 def _meaning(name: str) -> Any:
     if _NUMBER.fullmatch(name):
         return Decimal(name.replace(",", "."))
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
+    return folded(name).removesuffix(".")

@@ -32,8 +32,3 @@ class Allowance:
         self.left -= size
         if self.left < 0:
             raise BatchmillError(f"{name} unpacks to more than the limit of {self._limit:,} bytes; {self._advice}")
-
-
-def require_space(output: Path, needed: int) -> None:
-    if needed > (free := shutil.disk_usage(output.parent).free):
-        raise BatchmillError(f"{output} needs {needed:,} bytes, and the disk has {free:,} free")

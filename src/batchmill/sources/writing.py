@@ -12,8 +12,7 @@ from batchmill.config.sources import Source
 from batchmill.duplicates import Part, add_parts
 from batchmill.errors import BatchmillError
 from batchmill.sources.gathering import File
-from batchmill.sources.limits import require_space
-from batchmill.store.writer import create
+from batchmill.store.writer import create, require_space
 
 Checksum = tuple[str, str]  # a file's name, and its SHA-256
 
@@ -22,7 +21,8 @@ def write_source(spec: Source, output: Path, parts: Mapping[str, Part], **facts:
     """`facts` go into the manifest. One that is a function is called once the rows have been read."""
     manifest: dict[str, Any] = {"kind": spec.kind, "parameters": spec.parameters(), "files": [], "credit": spec.credit}
     with create(output, manifest | {"content": spec.CONTENT, **facts}) as artifact:
-        require_space(output, sum(math.prod(p.x.shape) * np.dtype(p.x.dtype).itemsize for p in parts.values()))
+        needed = sum(math.prod(part.x.shape) * np.dtype(part.x.dtype).itemsize for part in parts.values())
+        require_space(output.parent, needed, str(output))
         numbered, start = {}, 0
         for name, part in parts.items():
             ids = np.arange(start, start + part.x.shape[0], dtype=np.int64)

@@ -11,7 +11,12 @@ from batchmill.store.reader import Artifact, StrPath
 
 
 def verify(path: StrPath) -> str:
-    """The digest, recomputed. Opening has checked all but the arrays, which are hashed side by side."""
+    """The digest, recomputed."""
+    return str(verified(path).manifest["digest"])
+
+
+def verified(path: StrPath) -> Artifact:
+    """The artifact, if every byte holds. Opening has checked all but the arrays, which are hashed side by side."""
     artifact = Artifact(path)
     entries = artifact.manifest["arrays"]
 
@@ -25,4 +30,4 @@ def verify(path: StrPath) -> str:
     results = ordered_map(intact, names, min(8, os.cpu_count() or 1))
     if damaged := [name for name, whole in zip(names, results, strict=True) if not whole]:
         raise BatchmillError(f"{path} is damaged in {', '.join(damaged)}; delete it and build it again")
-    return str(artifact.manifest["digest"])
+    return artifact

@@ -91,9 +91,8 @@ class Writer:
         """Add one array. A name that starts with `_` belongs to no part."""
         stream = array if isinstance(array, Stream) else Stream(array.shape, array.dtype, [array])
         dtype = np.dtype(stream.dtype).newbyteorder("<")
-        needed, free = math.prod(stream.shape) * dtype.itemsize, shutil.disk_usage(self._path.parent).free
-        if needed > free:
-            raise BatchmillError(f"{self._path}: {name} needs {needed:,} bytes, and the disk has {free:,} free")
+        needed = math.prod(stream.shape) * dtype.itemsize
+        require_space(self._path.parent, needed, f"{self._path}: {name}")
         stored = self._file.create_dataset(name, stream.shape, dtype, track_times=False)
         checksum, row = hashlib.sha256(), 0
         for block in stream.blocks:
@@ -112,6 +111,11 @@ class Writer:
             "shape": list(stream.shape),
             "sha256": checksum.hexdigest(),
         }
+
+
+def require_space(folder: Path, needed: int, what: str) -> None:
+    if needed > (free := shutil.disk_usage(folder).free):
+        raise BatchmillError(f"{what} needs {needed:,} bytes, and the disk has {free:,} free")
 
 
 @contextmanager

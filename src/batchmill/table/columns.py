@@ -1,6 +1,5 @@
 """Find a table's header, and tell what each column is for."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from batchmill.config.fields import choices
 from batchmill.config.own_data import Table
 from batchmill.errors import BatchmillError
-from batchmill.sources.classes import text_of
+from batchmill.sources.classes import folded, text_of
 from batchmill.table.numbers import is_number
 
 SEARCHED_ROWS = 100
@@ -19,7 +18,7 @@ Row = Sequence[Any]
 
 def column_key(name: object) -> str:
     """Names match whatever their letter case and spacing."""
-    return " ".join(unicodedata.normalize("NFKC", text_of(name)).casefold().split())
+    return folded(text_of(name))
 
 
 def is_blank(cell: object) -> bool:
